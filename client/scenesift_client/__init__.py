@@ -1,0 +1,1 @@
+"""SceneSift's client: a typed API client and the tablet app."""

@@ -1,0 +1,166 @@
+"""One method for each call of the REST API."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Literal, Self, TypeVar
+from urllib.parse import quote
+
+import httpx
+from cattrs.preconf.json import make_converter
+
+from scenesift_client.api.errors import RefusedError, UnreachableError
+from scenesift_client.api.models import (
+    Area,
+    BaseMap,
+    Concept,
+    ConceptCount,
+    ConceptScore,
+    ImportReport,
+    Page,
+    Photo,
+    Pin,
+    Search,
+    Status,
+)
+
+T = TypeVar("T")
+PictureKind = Literal["thumbnail", "preview", "original"]
+
+_converter = make_converter()
+
+
+class Client:
+    """A connection to one server. Threads may share it."""
+
+    def __init__(
+        self,
+        url: str,
+        token: str,
+        *,
+        timeout_seconds: float = 60,
+        transport: httpx.BaseTransport | None = None,
+    ) -> None:
+        self.url = url.rstrip("/")
+        self._http = httpx.Client(
+            base_url=f"{self.url}/api/v1",
+            headers={"Authorization": f"Bearer {token}"},
+            timeout=httpx.Timeout(timeout_seconds, connect=5),
+            transport=transport,
+            # A proxy named in the environment must not see this machine's own traffic.
+            mounts={"all://127.0.0.1": None, "all://localhost": None},
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._http.close()
+
+    def request(self, method: str, path: str, **options: Any) -> httpx.Response:
+        """Make any call under /api/v1, with httpx's options."""
+        try:
+            response = self._http.request(method, path, **options)
+        except httpx.TransportError as error:
+            raise UnreachableError(f"Cannot reach the server at {self.url}: {error}") from error
+        if response.is_success:
+            return response
+        if response.headers.get("content-type") == "application/problem+json":
+            raise RefusedError(response.status_code, response.json()["detail"])
+        reason = f"{self.url} answered {response.status_code} {response.reason_phrase}"
+        raise RefusedError(response.status_code, reason)
+
+    def _call(self, reply: type[T], method: str, path: str, **options: Any) -> T:
+        return _converter.structure(self.request(method, path, **options).json(), reply)
+
+    def _list(self, item: type[T], field: str, path: str, **options: Any) -> list[T]:
+        body = self.request("GET", path, **options).json()
+        return [_converter.structure(entry, item) for entry in body[field]]
+
+    def is_ready(self) -> bool:
+        """Say whether the server can answer searches yet."""
+        try:
+            self.request("GET", "/health")
+        except (RefusedError, UnreachableError):
+            return False
+        return True
+
+    def status(self) -> Status:
+        return self._call(Status, "GET", "/status")
+
+    def import_report(self, import_id: int) -> ImportReport:
+        return self._call(ImportReport, "GET", f"/imports/{import_id}")
+
+    def search(self, search: Search, *, limit: int = 60, cursor: str | None = None) -> Page:
+        paging = {"limit": str(limit)} | ({"cursor": cursor} if cursor else {})
+        return self._call(Page, "GET", "/search", params=search.parameters() | paging)
+
+    def photos(self, search: Search) -> Iterator[Photo]:
+        """Yield every result, fetching pages as they are needed."""
+        page = self.search(search, limit=500)
+        yield from page.items
+        while page.next_cursor:
+            page = self.search(search, limit=500, cursor=page.next_cursor)
+            yield from page.items
+
+    def pins(self, search: Search, *, zoom: int, view: Area | None = None) -> list[Pin]:
+        """Cluster the results. `view` leaves out pins elsewhere and changes no count."""
+        extra = {"zoom": str(zoom)} | ({"view": str(view)} if view else {})
+        return self._list(Pin, "pins", "/search/pins", params=search.parameters() | extra)
+
+    def concept_counts(self, search: Search) -> list[ConceptCount]:
+        """Count the results that each further concept would keep, most first."""
+        return self._list(ConceptCount, "concepts", "/search/concepts", params=search.parameters())
+
+    def upload(self, path: Path, **fields: str | float) -> tuple[Photo, bool]:
+        """Store a file, and say whether it was new. It is searchable once `pending` is 0."""
+        with path.open("rb") as file:
+            response = self.request(
+                "POST", "/photos", files={"file": (path.name, file)}, data=fields
+            )
+        return _converter.structure(response.json(), Photo), response.status_code == 201
+
+    def photo(self, photo_id: int) -> Photo:
+        return self._call(Photo, "GET", f"/photos/{photo_id}")
+
+    def edit_photo(
+        self, photo_id: int, **changes: str | float | datetime | Sequence[str] | None
+    ) -> Photo:
+        """Change the named fields. None clears one."""
+        body = _converter.unstructure(changes)
+        return self._call(Photo, "PATCH", f"/photos/{photo_id}", json=body)
+
+    def delete_photo(self, photo_id: int) -> None:
+        self.request("DELETE", f"/photos/{photo_id}")
+
+    def picture(self, photo_id: int, kind: PictureKind) -> bytes:
+        return self.request("GET", f"/photos/{photo_id}/{kind}").content
+
+    def photo_concepts(self, photo_id: int) -> list[ConceptScore]:
+        """List every concept's probability, highest first; none until the photo is encoded."""
+        return self._list(ConceptScore, "concepts", f"/photos/{photo_id}/concepts")
+
+    def concepts(self) -> list[Concept]:
+        return self._list(Concept, "concepts", "/concepts")
+
+    def add_concept(self, name: str, **fields: str | Sequence[str]) -> Concept:
+        return self._call(Concept, "POST", "/concepts", json={"name": name, **fields})
+
+    def edit_concept(self, concept: str, **changes: str | Sequence[str]) -> Concept:
+        return self._call(Concept, "PATCH", f"/concepts/{quote(concept, safe='')}", json=changes)
+
+    def delete_concept(self, concept: str) -> None:
+        self.request("DELETE", f"/concepts/{quote(concept, safe='')}")
+
+    def base_map(self) -> BaseMap:
+        return self._call(BaseMap, "GET", "/map")
+
+    def use_openstreetmap(self, *, enabled: bool) -> BaseMap:
+        """Switch street-level tiles from OpenStreetMap on or off for everyone. Admins only."""
+        return self._call(BaseMap, "PUT", "/map", json={"openstreetmap": enabled})
+
+    def tile(self, zoom: int, x: int, y: int, *, dark: bool = False) -> bytes:
+        return self.request("GET", f"/tiles/{zoom}/{x}/{y}", params={"dark": dark}).content

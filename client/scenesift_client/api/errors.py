@@ -1,0 +1,17 @@
+"""What a call to the server can raise."""
+
+
+class ClientError(Exception):
+    """The root of the client's errors. The message can be shown to the user."""
+
+
+class UnreachableError(ClientError):
+    """No reply came."""
+
+
+class RefusedError(ClientError):
+    """The server answered with an error status."""
+
+    def __init__(self, status: int, detail: str) -> None:
+        super().__init__(detail)
+        self.status = status

@@ -1,0 +1,164 @@
+"""The API's requests and replies. docs/api.md explains each field."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Literal, NamedTuple
+
+
+class Area(NamedTuple):
+    """In degrees. West is greater than east where the area crosses 180°."""
+
+    west: float
+    south: float
+    east: float
+    north: float
+
+    def __str__(self) -> str:
+        return ",".join(map(str, self))
+
+
+@dataclass(frozen=True)
+class Search:
+    """What to look for. Dates mean each photo's own calendar days; datetimes are instants."""
+
+    q: str = ""
+    like: int | None = None
+    start: date | datetime | str | None = None
+    end: date | datetime | str | None = None
+    bbox: Area | str | None = None
+    pin: str | None = None
+    located: bool | None = None
+    incident: str | None = None
+    sort: Literal["best", "newest"] = "best"
+    all: bool = False
+    less_likely: bool = False
+
+    def parameters(self) -> dict[str, str]:
+        """Return the query string's fields."""
+        renamed = {"start": "from", "end": "to"}
+        return {
+            renamed.get(name, name): value.isoformat() if isinstance(value, date) else str(value)
+            for name, value in vars(self).items()
+            if value is not None
+        }
+
+
+@dataclass(frozen=True)
+class Photo:
+    id: int
+    filename: str
+    sha256: str
+    score: float | None
+    keywords: tuple[str, ...]
+    subject: str | None
+    description: str | None
+    tags: tuple[str, ...]
+    credit: str | None
+    source_url: str | None
+    taken_at: datetime | None
+    latitude: float | None
+    longitude: float | None
+    place: str | None
+    width: int
+    height: int
+    incidents: tuple[str, ...]
+    offset_seconds: float | None
+    stack_size: int
+    url: str
+    thumbnail_url: str
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One alternative of a term: all of `concepts`, or else `text` as a phrase."""
+
+    text: str
+    concepts: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Term:
+    """How the server read a part of the query. `text` is as typed, without the minus."""
+
+    text: str
+    excluded: bool
+    alternatives: tuple[Reading, ...]
+
+
+@dataclass(frozen=True)
+class Page:
+    total: int
+    unlocated: int
+    searched: int
+    terms: tuple[Term, ...]
+    items: tuple[Photo, ...]
+    next_cursor: str | None
+
+
+@dataclass(frozen=True)
+class Pin:
+    id: str
+    latitude: float
+    longitude: float
+    count: int
+    place: str | None
+
+
+@dataclass(frozen=True)
+class Concept:
+    name: str
+    synonyms: tuple[str, ...]
+    question: str
+    descriptions: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class ConceptCount:
+    concept: str
+    count: int
+
+
+@dataclass(frozen=True)
+class ConceptScore:
+    concept: str
+    probability: float
+    confirmed: bool
+
+
+@dataclass(frozen=True)
+class Skipped:
+    file: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class ImportProgress:
+    id: int
+    total: int
+    remaining: int
+    skipped: int
+
+
+@dataclass(frozen=True)
+class ImportReport:
+    added: int
+    duplicates: int
+    skipped: tuple[Skipped, ...]
+
+
+@dataclass(frozen=True)
+class Status:
+    photos: int
+    pending: int
+    failed: int
+    revision: int
+    latest_import: ImportProgress | None
+
+
+@dataclass(frozen=True)
+class BaseMap:
+    source: Literal["overview", "mbtiles", "xyz", "openstreetmap"]
+    attribution: str
+    max_zoom: int
+    version: str
+    can_switch: bool

@@ -1,0 +1,1 @@
+"""SceneSift's server: photo search for disaster response teams."""

@@ -1,0 +1,1 @@
+"""The ways in: REST routes, commands and background jobs."""

@@ -1,0 +1,1 @@
+"""The collection: photos, places, concepts and accounts, in the database and the file store."""

@@ -1,0 +1,1 @@
+"""What the server shows: response schemas, pictures and map tiles."""
