@@ -1,0 +1,1 @@
+"""The map: tiles, pins and the controls over them."""

@@ -1,0 +1,147 @@
+"""The map as the user handles it, with its buttons, scale and credits."""
+
+import math
+
+from kivy.metrics import dp
+
+from scenesift_client.api import Pin
+from scenesift_client.app.map import pins, tiles
+from scenesift_client.app.map.streets import StreetSwitch
+from scenesift_client.app.state.box import Box
+from scenesift_client.app.state.root import AppState
+from scenesift_client.app.ui.controls import PILL, TARGET, Button, zoom_buttons
+from scenesift_client.app.ui.gestures import PanZoom
+from scenesift_client.app.ui.painter import Painter
+from scenesift_client.app.ui.text import BODY_BOLD, CAPTION, SMALL, shortened, text_width
+from scenesift_client.app.ui.textures import Textures
+
+_CREDIT_HEIGHT = 18
+_FOLDED_HEIGHT = TARGET + 16
+_PAN_KEYS = {"left": (80, 0), "right": (-80, 0), "up": (0, 80), "down": (0, -80)}
+
+
+class MapPanel(PanZoom):
+    def __init__(self, state: AppState, pictures: Textures) -> None:
+        super().__init__()
+        self.placed_pins: list[tuple[Pin, Box]] = []
+        self._state, self._map, self._pictures = state, state.map, pictures
+        self._narrow = self._folded = False
+        self._shown: tuple[object, ...] = ()
+        self._fold = Button("", state.map.toggle, look=PILL)
+        self._area = Button("Search this area", state.search_this_area, icon="magnify", look=PILL)
+        self._streets = StreetSwitch(state.map)
+        self._zoom_buttons = zoom_buttons(self, "crosshairs_gps")
+        self._zoom_buttons.bind(size=self._arrange)
+        self.bind(pos=self._arrange, size=self._arrange)
+
+    def update(self, *, narrow: bool, share: float) -> None:
+        state = self._map
+        self._narrow, self._folded = narrow, narrow and state.hidden
+        self.tab_stop = not self._folded
+        self._fold.text = "Show map" if self._folded else "Hide map"
+        self._fold.icon = "chevron_down" if self._folded else "chevron_up"
+        self._streets.update()
+        if self._folded:
+            self.size_hint, self.height = (1, None), dp(_FOLDED_HEIGHT)
+            self.show(self._fold)
+        else:
+            self.size_hint = (1, share) if narrow else (share, 1)
+            self.show(
+                self._fold if narrow else None,
+                self._area if state.offers_area else None,
+                self._streets if state.base and state.base.can_switch else None,
+                self._zoom_buttons,
+            )
+        self._arrange()
+        shown = (state.view, state.pins, state.base, self._state.search.pin, self._notice())
+        if shown != self._shown:
+            self._shown = shown
+            self.repaint()
+
+    def pan(self, right: float, down: float) -> None:
+        self._map.move(self._map.view.panned(right, down))
+        self.repaint()
+
+    def zoom(self, levels: float, x: float, y: float) -> None:
+        if not self._folded:
+            self._map.move(self._map.view.zoomed(levels, x, y))
+            self.repaint()
+
+    def fit(self) -> None:
+        super().fit()
+        self._map.fit()
+
+    def tap(self, x: float, y: float, reach: float = TARGET * 0.65) -> bool:
+        distances = {pin: math.dist(box.centre, (x, y)) for pin, box in self.placed_pins}
+        distances = {pin: far for pin, far in distances.items() if far <= reach}
+        if distances:
+            pin, chosen = min(distances, key=distances.__getitem__), self._state.search.pin
+            self._state.search.set_pin(None if chosen and chosen.id == pin.id else pin)
+        return bool(distances)
+
+    def handle_key(self, key: str) -> bool:
+        if key in _PAN_KEYS:
+            self.pan(*_PAN_KEYS[key])
+            return True
+        return key == "enter" and self.tap(*self.box.centre, reach=math.inf)
+
+    def paint(self, painter: Painter, box: Box) -> None:
+        if self._folded:
+            self.placed_pins = []
+            self._pictures.want("map", [], self.repaint)
+            return
+        needed = tiles.paint_tiles(painter, box, self._map, self._pictures)
+        self._pictures.want("map", needed, self.repaint)
+        self.placed_pins = pins.lay_out(self._map.pins, self._map.view)
+        pins.paint_pins(painter, self.placed_pins, self._state.search.pin)
+        if self._map.base:
+            self._paint_scale(painter, box)
+            self._paint_credit(painter, box, self._map.base.attribution)
+        if notice := self._notice():
+            plate = Box.around(*box.centre, text_width(notice, BODY_BOLD) + 64, TARGET)
+            painter.fill(plate, "warning_fill", radius=12)
+            painter.icon("map_marker_off_outline", plate.x + 26, plate.centre[1], "warning")
+            painter.text(notice, plate.x + 46, plate.centre[1], BODY_BOLD, "warning")
+        if self.focused:
+            painter.focus_ring(box, radius=8)
+
+    def _notice(self) -> str:
+        results = self._state.search.results
+        if results and 0 < results.first_page.total == results.first_page.unlocated:
+            return "No result has a position"
+        return ""
+
+    def _paint_scale(self, painter: Painter, box: Box) -> None:
+        length, label = self._map.view.scale_bar(80)
+        top = box.bottom - _CREDIT_HEIGHT - 30
+        plate = Box(12, top, length + text_width(label, CAPTION) + 24, 24)
+        painter.fill(plate, "surface", radius=8)
+        bar = Box(plate.x + 8, top + 13, length, 2)
+        for part in (bar, Box(bar.x, top + 8, 2, 6), Box(bar.right - 2, top + 8, 2, 6)):
+            painter.fill(part, "muted")
+        painter.text(label, bar.right + 8, plate.centre[1], CAPTION, "muted")
+
+    def _paint_credit(self, painter: Painter, box: Box, credit: str) -> None:
+        if tiles.blur(self._map) > 0.5:
+            credit = "This base map has no detail so close"
+        if credit := shortened(credit, SMALL, box.width - 12):
+            width = text_width(credit, SMALL) + 12
+            plate = Box(box.right - width, box.bottom - _CREDIT_HEIGHT, width, _CREDIT_HEIGHT)
+            painter.fill(plate, "surface", opacity=0.8)
+            painter.text(credit, *plate.centre, SMALL, "muted", align=0.5)
+
+    def _clear_of_buttons(self, box: Box) -> Box:
+        if self._narrow:
+            left = min(box.width / 3, 270)
+            return Box(left, 40, box.width - left - 104, box.height - 104)
+        return Box(40, 48, box.width - 80, box.height - 256)
+
+    def _arrange(self, *_: object) -> None:
+        box = self.box
+        if not self._folded:
+            self._map.resize(box.width, box.height, self._clear_of_buttons(box))
+        room = Box(16, 8 if self._folded else 16, box.width - 32, box.height - _CREDIT_HEIGHT - 22)
+        self.align(self._fold, room, 0, 0)
+        self.align(self._area, room, 1 if self._narrow else 0.5, 0)
+        self.align(self._streets, room._replace(x=12, height=room.height - 32), 0, 1)
+        self.align(self._zoom_buttons, room, 1, 1)

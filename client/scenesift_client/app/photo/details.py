@@ -1,0 +1,69 @@
+"""Under the picture: its description, and where, when and by whom it was taken."""
+
+from kivy.metrics import dp
+
+from scenesift_client.api import Photo
+from scenesift_client.app.state.box import Box
+from scenesift_client.app.state.wording import coordinates_text, day_text, offset_text
+from scenesift_client.app.ui.base import Column, Painted, Paragraph, Row
+from scenesift_client.app.ui.controls import TARGET
+from scenesift_client.app.ui.painter import Painter
+from scenesift_client.app.ui.scroller import ScrollPane
+from scenesift_client.app.ui.text import BODY_BOLD, CAPTION
+from scenesift_client.app.ui.theme import Role
+
+_MAX_DESCRIPTION_HEIGHT = 88
+
+
+class Fact(Painted):
+    def __init__(self, icon: str, text: str, detail: str, colour: Role = "text") -> None:
+        super().__init__()
+        self.text, self._icon, self._detail, self._colour = text, icon, detail, colour
+
+    def paint(self, painter: Painter, box: Box) -> None:
+        middle, room = box.height / 2, box.width - 34
+        painter.icon(self._icon, 12, middle, "muted" if self._colour == "text" else self._colour)
+        line = middle - 9 if self._detail else middle
+        painter.text(self.text, 34, line, BODY_BOLD, self._colour, max_width=room)
+        painter.text(self._detail, 34, middle + 11, CAPTION, "muted", max_width=room)
+
+
+class Details(Column):
+    def __init__(self) -> None:
+        super().__init__(
+            background="surface", padding=(dp(16), dp(12)), spacing=dp(8), fit="height"
+        )
+        self._description = Paragraph(max_lines=100)
+        # The padding keeps the text clear of the scroll bar.
+        text = Column(self._description, padding=[0, 0, dp(16), 0], fit="height")
+        self._pane = ScrollPane(text, size_hint_y=None)
+        text.bind(height=self._fit_description)
+        self._facts = Row(size_hint_y=None, height=dp(TARGET), spacing=dp(16))
+
+    def present(self, photo: Photo) -> None:
+        tags = f"Tags: {', '.join(photo.tags)}" if photo.tags else None
+        self._description.text = " · ".join(filter(None, (photo.description, tags)))
+        self._pane.jump_to(0)
+        self._facts.show(_where(photo), _when(photo), _source(photo))
+        self.show(self._pane if self._description.text else None, self._facts)
+
+    def _fit_description(self, _: object, height: float) -> None:
+        self._pane.height = min(height, dp(_MAX_DESCRIPTION_HEIGHT))
+
+
+def _where(photo: Photo) -> Fact:
+    if coordinates := coordinates_text(photo):
+        return Fact("map_marker_outline", photo.place or "No town nearby", coordinates)
+    return Fact("map_marker_off_outline", "No position", "", "warning")
+
+
+def _when(photo: Photo) -> Fact:
+    if taken := photo.taken_at:
+        return Fact("clock_outline", f"{day_text(taken)}, {taken:%H:%M}", offset_text(taken))
+    return Fact("clock_alert_outline", "No time", "", "warning")
+
+
+def _source(photo: Photo) -> Fact:
+    if photo.credit:
+        return Fact("camera_outline", photo.credit, photo.filename)
+    return Fact("file_image_outline", photo.filename, f"{photo.width:,} × {photo.height:,} pixels")

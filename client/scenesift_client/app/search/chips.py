@@ -1,0 +1,60 @@
+"""The row under the search box: filters to remove, then concepts to add."""
+
+from functools import partial
+
+from kivy.metrics import dp
+
+from scenesift_client.app.state.search import SearchState
+from scenesift_client.app.state.wording import capitalised, photo_title
+from scenesift_client.app.ui.base import Row
+from scenesift_client.app.ui.controls import SUGGESTION, TARGET, Button, filter_chip
+from scenesift_client.app.ui.scroller import ScrollPane
+
+_MAX_SUGGESTIONS = 16
+
+
+class Chips(ScrollPane):
+    def __init__(self, search: SearchState) -> None:
+        self._row = Row(spacing=dp(8), padding=(dp(16), 0), fit="width")
+        super().__init__(self._row, sideways=True, size_hint_y=None, height=dp(TARGET))
+        self._search = search
+        self._shown: tuple[object, ...] = ()
+        self._suggestions: dict[str, Button] = {}
+        self._filters: list[Button] = []
+
+    def update(self) -> None:
+        search = self._search
+        filters = (search.like, search.area, search.unlocated_only, search.exclusions)
+        if filters != self._shown[:-1]:
+            self._filters = self._filter_chips()
+        shown = (*filters, search.results and search.results.search.q)
+        if shown != self._shown:
+            self._shown = shown
+            self.jump_to(0)
+        # Chips outlive a change of count, so that a tap or the focus survives an import.
+        kept, self._suggestions = self._suggestions, {}
+        for suggestion in search.suggestions[:_MAX_SUGGESTIONS]:
+            concept = suggestion.concept
+            chip = self._suggestions[concept] = kept.get(concept) or Button(
+                capitalised(concept),
+                partial(search.add_concept, concept),
+                icon="plus",
+                look=SUGGESTION,
+            )
+            chip.count = f"{suggestion.count:,}"
+        self._row.show(*self._filters, *self._suggestions.values())
+
+    def _filter_chips(self) -> list[Button]:
+        search, chips = self._search, []
+        if search.like:
+            text = f"Like “{photo_title(search.like)}”"
+            chips.append(filter_chip("image_search_outline", text, partial(search.set_like, None)))
+        if search.area:
+            chips.append(filter_chip("selection", "Map area", partial(search.set_area, None)))
+        if search.unlocated_only:
+            remove = partial(search.set_unlocated_only, False)
+            chips.append(filter_chip("map_marker_off_outline", "Without a position", remove))
+        for term in search.exclusions:
+            remove = partial(search.remove_exclusion, term)
+            chips.append(filter_chip("minus_circle_outline", f"Without {term.text}", remove))
+        return chips

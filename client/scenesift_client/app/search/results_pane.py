@@ -1,0 +1,82 @@
+"""The side of the screen that lists what was found, or says why there is nothing."""
+
+from kivy.clock import Clock
+from kivy.uix.widget import Widget
+
+from scenesift_client.app.search.grid import PhotoGrid
+from scenesift_client.app.search.progress import ImportStrip
+from scenesift_client.app.search.summary import Summary
+from scenesift_client.app.state.root import AppState
+from scenesift_client.app.state.wording import counted
+from scenesift_client.app.ui.base import Column
+from scenesift_client.app.ui.notices import PATIENCE_SECONDS, EmptyState, Notice, ProgressLine
+from scenesift_client.app.ui.textures import Textures
+
+
+class ResultsPane(Column):
+    def __init__(self, state: AppState, pictures: Textures) -> None:
+        super().__init__()
+        self.grid = PhotoGrid(state, pictures)
+        self._state = state
+        self._progress = ProgressLine()
+        self._summary = Summary(state.search)
+        self._empty = EmptyState()
+        self._blank = Widget()
+        self._import = ImportStrip(state.server)
+        self._slow = False
+        self._waiting = Clock.create_trigger(self._show_grey_cards, PATIENCE_SECONDS)
+
+    def update(self) -> None:
+        search, server = self._state.search, self._state.server
+        self._progress.active = search.loading or not (server.status or server.error)
+        self._summary.update()
+        self.grid.update()
+        self._import.update()
+        if notice := self._notice():
+            self._empty.tell(notice)
+            self._state.scrolled = False
+            body = self._empty
+        elif search.results or self._slow:
+            body = self.grid
+        else:
+            self._waiting()
+            body = self._blank
+        summary = self._summary if not notice or search.pin else None
+        self.show(self._progress, summary, body, self._import if server.has_news else None)
+
+    def _show_grey_cards(self, _: float) -> None:
+        self._slow = True
+        self.update()
+
+    def _notice(self) -> Notice | None:
+        search, server = self._state.search, self._state.server
+        results, status = search.results, server.status
+        if results is None or status is None:
+            if self._state.error:
+                return Notice("cloud_off_outline", "Photos could not be loaded")
+            if status is None:
+                return Notice("timer_sand", "Starting…", "You can type a search in the meantime.")
+            return None
+        if results.photos:
+            return None
+        if server.working and not (results.first_page.searched or search.has_filters):
+            return Notice("progress_upload", "Importing…", "Photos appear here as they are ready.")
+        if not status.photos:
+            how = "To add some, run this in a terminal: scenesift import FOLDER"
+            return Notice("image_multiple_outline", "No photos yet", how)
+        return self._nothing_found()
+
+    def _nothing_found(self) -> Notice:
+        search = self._state.search
+        clear = [("Clear filters", search.clear_filters)] if search.has_filters else []
+        results = search.results
+        if not (results and results.reached_cut_off and results.first_page.searched):
+            return Notice("filter_off_outline", "No photos fit these filters", actions=clear)
+        unseen = results.less_likely_total is None
+        more = [("Show less likely matches", search.show_less_likely)] if unseen else []
+        return Notice(
+            "image_search_outline",
+            f"None detected in {counted(results.first_page.searched, 'photo')}",
+            "Photos are still being added." if self._state.server.working else "Try other words.",
+            clear + more,
+        )

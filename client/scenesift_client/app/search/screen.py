@@ -1,0 +1,74 @@
+"""Lays out the search box, chips, map and results, and gives them their keys."""
+
+from kivy.metrics import dp
+
+from scenesift_client.app.map.panel import MapPanel
+from scenesift_client.app.search.chips import Chips
+from scenesift_client.app.search.period import PeriodChooser
+from scenesift_client.app.search.results_pane import ResultsPane
+from scenesift_client.app.search.search_box import SearchBox
+from scenesift_client.app.state.root import AppState
+from scenesift_client.app.ui.base import Column, Row, Rule
+from scenesift_client.app.ui.focus import focus
+from scenesift_client.app.ui.textures import Textures
+
+# The map's share of the room, against 1 for the results.
+_MAP_SHARE = 0.53
+_GRID_KEYS = ("left", "right", "up", "down", "pageup", "pagedown", "home", "end")
+
+
+class SearchScreen(Column):
+    def __init__(self, state: AppState, pictures: Textures) -> None:
+        self._state = state
+        self.search_box = SearchBox(state.search)
+        self._period = PeriodChooser(state.search)
+        self._chips = Chips(state.search)
+        self.map = MapPanel(state, pictures)
+        self.results = ResultsPane(state, pictures)
+        self._rules = {True: Rule(), False: Rule(upright=True)}
+        self._body = Row()
+        self._entered = False
+        top = Row(self.search_box, self._period, spacing=dp(12), padding=(dp(16), 0), fit="height")
+        padding = [0, dp(12), 0, dp(11)]
+        header = Column(
+            top, self._chips, background="surface", padding=padding, spacing=dp(8), fit="height"
+        )
+        super().__init__(header, Rule(), self._body)
+
+    def update(self, *, narrow: bool) -> None:
+        self.search_box.update()
+        self._period.update(narrow=narrow)
+        self._chips.update()
+        self._body.orientation = "vertical" if narrow else "horizontal"
+        self._body.show(self.map, self._rules[narrow], self.results)
+        self.map.update(narrow=narrow, share=_MAP_SHARE)
+        self.results.update()
+
+    def enter(self) -> None:
+        """Start in the search box, or come back to the card of the photo last seen."""
+        grid, search = self.results.grid, self._state.search
+        if not self._entered:
+            self._entered = True
+            self.start_typing()
+        elif not search.request.busy:
+            if self._state.viewer.index not in grid.cards:
+                grid.go_to(self._state.viewer.index)
+            grid.cursor = self._state.viewer.index
+            grid.rearrange()
+            if not grid.focused:
+                focus.set(None)
+
+    def start_typing(self) -> None:
+        focus.set(self.search_box)
+
+    def handle_key(self, key: str) -> bool:
+        grid = self.results.grid
+        if key == "m" and grid.photo_at_cursor:
+            self._state.search.set_like(grid.photo_at_cursor)
+        elif key in _GRID_KEYS and grid.parent and (focus.typing or not focus.current):
+            focus.set(grid)
+        elif key == "up" and grid.focused:
+            self.start_typing()
+        else:
+            return self.map.handle_zoom_key(key)
+        return True

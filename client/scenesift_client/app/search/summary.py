@@ -1,0 +1,56 @@
+"""The line above the cards: how many were found, and how they are ordered."""
+
+from functools import partial
+
+from kivy.metrics import dp
+from kivy.uix.widget import Widget
+
+from scenesift_client.app.state.search import SearchState, Sort
+from scenesift_client.app.state.wording import counted
+from scenesift_client.app.ui.base import Label, Row
+from scenesift_client.app.ui.controls import FILLED_PILL, LINK, Button, Look, filter_chip
+from scenesift_client.app.ui.overlay import open_menu
+from scenesift_client.app.ui.text import BODY, HEADING
+
+_SORTS: dict[Sort, str] = {"best": "Best match", "newest": "Newest first"}
+
+
+class Summary(Row):
+    def __init__(self, search: SearchState) -> None:
+        padding = [dp(16), dp(5), dp(16), dp(8)]
+        super().__init__(size_hint_y=None, height=dp(61), padding=padding, spacing=dp(8))
+        self._search = search
+        self._count = Label("", HEADING, snug=True)
+        self._unlocated = Button("", partial(search.set_unlocated_only, True), look=LINK)
+        self._pin = filter_chip("map_marker", "", partial(search.set_pin, None))
+        self._gap = Widget()
+        self._refresh = Button("Refresh", search.run, icon="refresh", look=FILLED_PILL)
+        look = Look("surface", "outline", style=BODY, padding=14)
+        self._sort = Button("", self._open_sorts, trailing="menu_down", look=look)
+
+    def update(self) -> None:
+        search, results = self._search, self._search.results
+        if results is None:
+            self.show()
+            return
+        page, detail = results.first_page, None
+        self._count.text = counted(page.total, "photo")
+        if results.search.pin:
+            self._count.text = f"{page.total:,} of {counted(search.total_without_pin, 'photo')}"
+        if search.pin:
+            self._pin.text, detail = search.pin.place or "This pin", self._pin
+        elif page.unlocated and results.search.located is None:
+            self._count.text += ","
+            self._unlocated.text, detail = f"{page.unlocated:,} without a position", self._unlocated
+        self._sort.text = _SORTS[search.sort]
+        self._refresh.text = "" if self.width < dp(720) else "Refresh"
+        refresh = self._refresh if search.offers_refresh else None
+        self.show(self._count, detail, self._gap, refresh, self._sort)
+
+    def _open_sorts(self) -> None:
+        search = self._search
+        choices = [
+            (label, sort == search.sort, partial(search.set_sort, sort))
+            for sort, label in _SORTS.items()
+        ]
+        open_menu(self._sort, choices)

@@ -1,0 +1,105 @@
+"""Runs slow work off the UI thread and brings the outcome back to it."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from queue import SimpleQueue
+from threading import Thread
+from typing import TypeVar
+
+from scenesift_client.api import Client, ClientError
+
+T = TypeVar("T")
+Job = Callable[[], object]
+
+logger = logging.getLogger(__name__)
+
+
+class Workers:
+    """A pool of daemon threads: unlike an executor's, a hung request cannot delay exit."""
+
+    def __init__(self, count: int) -> None:
+        self._jobs: SimpleQueue[Job | None] = SimpleQueue()
+        self._count = count
+        for _ in range(count):
+            Thread(target=self._work, name="scenesift-app", daemon=True).start()
+
+    def submit(self, job: Job) -> None:
+        self._jobs.put(job)
+
+    def close(self) -> None:
+        for _ in range(self._count):
+            self._jobs.put(None)
+
+    def _work(self) -> None:
+        while job := self._jobs.get():
+            job()
+
+
+@dataclass(frozen=True)
+class Backend:
+    """The state objects' way to the server, and back to the screen."""
+
+    client: Client
+    in_background: Callable[[Job], object]
+    on_ui_thread: Callable[[Job], object]
+    changed: Job
+
+    def call(
+        self,
+        work: Callable[[], T],
+        done: Callable[[T], object],
+        failed: Callable[[ClientError], object],
+    ) -> None:
+        """Run `work` in the background, then `done` or `failed` on the UI thread."""
+
+        def job() -> None:
+            try:
+                outcome = partial(done, work())
+            except ClientError as error:
+                outcome = partial(failed, error)
+            except Exception as error:
+                # Such as a hotel's sign-in page where JSON was due. The screen must still hear.
+                logger.debug("Unreadable reply", exc_info=True)
+                outcome = partial(failed, ClientError(f"Cannot read the server's reply: {error}"))
+            self.on_ui_thread(outcome)
+
+        self.in_background(job)
+
+
+class Latest:
+    """A series of calls of which only the newest counts. Older replies are dropped by ticket."""
+
+    def __init__(self, backend: Backend) -> None:
+        self.busy = False
+        self.error: ClientError | None = None
+        self._backend = backend
+        self._ticket = 0
+
+    def cancel(self) -> None:
+        self._ticket += 1
+        self.busy, self.error = False, None
+
+    def call(
+        self,
+        work: Callable[[], T],
+        done: Callable[[T], object],
+        failed: Callable[[ClientError], object] | None = None,
+    ) -> None:
+        self.cancel()
+        self.busy = True
+        ticket = self._ticket
+
+        def settle(error: ClientError | None, then: Job) -> None:
+            if ticket == self._ticket:
+                self.busy, self.error = False, error
+                then()
+                self._backend.changed()
+
+        self._backend.call(
+            work,
+            lambda reply: settle(None, lambda: done(reply)),
+            lambda error: settle(error, lambda: failed and failed(error)),
+        )
+        self._backend.changed()

@@ -1,0 +1,118 @@
+"""Loads thumbnails, previews and map tiles: from memory, else from disk, else from the server."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Generic, TypeVar
+
+from scenesift_client.api import Client, ClientError, Photo, RefusedError
+from scenesift_client.api.client import PictureKind
+from scenesift_client.app.state.cache import DiskCache, MemoryCache
+from scenesift_client.app.state.calls import Backend, Job
+
+Pixels = TypeVar("Pixels")
+Picture = TypeVar("Picture")
+
+LOADS_PER_VIEWER = 4
+_RETRY_SECONDS = 3
+_RETRY_MISSING_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Source:
+    """A picture's name in the caches, and how to get it from the server."""
+
+    key: str
+    fetch: Callable[[Client], bytes] = field(compare=False)
+
+
+def photo_source(photo: Photo, kind: PictureKind) -> Source:
+    # Ids repeat between servers; the content hash does not. A video's frames share one hash.
+    key = f"{kind}/{photo.sha256}/{photo.offset_seconds}"
+    return Source(key, lambda client: client.picture(photo.id, kind))
+
+
+class Pictures(Generic[Pixels, Picture]):
+    """Each viewer says what it wants now, so whatever scrolled away is never requested.
+
+    `decode` runs in the background and raises ValueError for damaged data. `upload` runs on the
+    UI thread and returns the picture with the memory it takes.
+    """
+
+    def __init__(
+        self,
+        backend: Backend,
+        memory: MemoryCache[Picture],
+        disk: DiskCache,
+        decode: Callable[[bytes], Pixels],
+        upload: Callable[[Pixels], tuple[Picture, int]],
+    ) -> None:
+        self._backend, self._memory, self._disk = backend, memory, disk
+        self._decode, self._upload = decode, upload
+        self._wanted: dict[str, tuple[dict[str, Source], Job]] = {}
+        self._viewer_loading: dict[str, str] = {}
+        self._retry_at: dict[str, float] = {}
+
+    def get(self, source: Source) -> Picture | None:
+        return self._memory.get(source.key)
+
+    def has_failed(self, source: Source) -> bool:
+        return source.key in self._retry_at
+
+    def want(self, viewer: str, sources: Iterable[Source], settled: Job) -> None:
+        """Replace the viewer's list, most urgent first. `settled` runs after each load."""
+        missing = {source.key: source for source in sources if self.get(source) is None}
+        self._wanted[viewer] = missing, settled
+        self._start_loads()
+
+    def tick(self, now: float) -> None:
+        """Try again what failed a while ago."""
+        self._retry_at = {key: due for key, due in self._retry_at.items() if due > now}
+        self._start_loads()
+
+    def _start_loads(self) -> None:
+        # The limit is per viewer, so that slow map tiles never hold up thumbnails.
+        running = Counter(self._viewer_loading.values())
+        for viewer, (sources, _) in self._wanted.items():
+            for key, source in sources.items():
+                if running[viewer] >= LOADS_PER_VIEWER:
+                    break
+                if key not in self._viewer_loading and key not in self._retry_at:
+                    running[viewer] += 1
+                    self._viewer_loading[key] = viewer
+                    self._backend.call(
+                        partial(self._load, source),
+                        partial(self._arrive, key),
+                        partial(self._fail, key),
+                    )
+
+    def _load(self, source: Source) -> Pixels:
+        if stored := self._disk.get(source.key):
+            with suppress(ValueError):
+                return self._decode(stored)
+        data = source.fetch(self._backend.client)
+        pixels = self._decode(data)
+        self._disk.put(source.key, data)
+        return pixels
+
+    def _arrive(self, key: str, pixels: Pixels) -> None:
+        self._memory.put(key, *self._upload(pixels))
+        self._settle(key)
+
+    def _fail(self, key: str, error: ClientError) -> None:
+        missing = isinstance(error, RefusedError) and error.status == 404
+        wait = _RETRY_MISSING_SECONDS if missing else _RETRY_SECONDS
+        self._retry_at[key] = time.monotonic() + wait
+        self._settle(key)
+
+    def _settle(self, key: str) -> None:
+        del self._viewer_loading[key]
+        for sources, settled in list(self._wanted.values()):
+            if key in sources:
+                if key not in self._retry_at:
+                    del sources[key]
+                settled()
+        self._start_loads()

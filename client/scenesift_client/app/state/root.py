@@ -1,0 +1,76 @@
+"""All the app's state, and the rules that join its parts."""
+
+from scenesift_client.app.state.calls import Backend
+from scenesift_client.app.state.map import MapState
+from scenesift_client.app.state.photo import PhotoState
+from scenesift_client.app.state.results import Results
+from scenesift_client.app.state.search import SearchState
+from scenesift_client.app.state.server import ServerState
+
+
+class AppState:
+    def __init__(self, backend: Backend, now: float) -> None:
+        self.server = ServerState(backend, now)
+        self.search = SearchState(backend)
+        self.map = MapState(backend)
+        self.viewer = PhotoState(backend)
+        self.scrolled = False
+        self._mapped: Results | None = None
+        self._server_was_away = False
+        self._revision: int | None = None
+
+    @property
+    def error(self) -> str | None:
+        """Give the first cause of anything that is not working."""
+        calls = [self.search.request, self.viewer.request, self.map.pin_request, self.map.switching]
+        if self.search.results:
+            calls.append(self.search.results.paging)
+        return self.server.error or next((str(call.error) for call in calls if call.error), None)
+
+    def open_photo(self, index: int) -> None:
+        if self.search.results:
+            self.viewer.open(self.search.results, index)
+
+    def more_like_this(self) -> None:
+        if photo := self.viewer.photo:
+            self.viewer.close()
+            self.search.set_like(photo)
+
+    def search_this_area(self) -> None:
+        self.map.offers_area = False
+        self.search.set_area(self.map.view.area())
+
+    def retry(self, now: float) -> None:
+        self.server.retry(now)
+        self._retry_calls()
+
+    def settle(self) -> None:
+        """Pass changes from one part to the others. Call it before drawing."""
+        self.search.held = self.scrolled or self.viewer.photo is not None
+        if results := self.search.results:
+            self.viewer.follow(results)
+            if results is not self._mapped:
+                self._mapped = results
+                self.map.follow(results)
+
+    def tick(self, now: float) -> None:
+        """Do whatever is due. Call it several times a second."""
+        self.settle()
+        self.server.tick(now)
+        if self.server.error:
+            self._server_was_away = True
+        elif status := self.server.status:
+            if self._server_was_away:
+                self._server_was_away = False
+                self._retry_calls()
+            self.map.tick(now)
+            self.search.tick(now, status.revision)
+            if status.revision != self._revision and self.viewer.concepts == []:
+                self.viewer.load_concepts()
+            self._revision = status.revision
+
+    def _retry_calls(self) -> None:
+        self.search.retry()
+        self.map.retry()
+        if self.viewer.request.error:
+            self.viewer.load_concepts()

@@ -1,0 +1,81 @@
+"""Whether the server is up, and what it is working on."""
+
+from collections.abc import Callable
+
+from scenesift_client.api import ClientError, ImportReport, Status
+from scenesift_client.app.state.calls import Backend, Latest
+
+PATIENCE_SECONDS = 40
+_POLL_SECONDS = 1.0
+_POLL_WHILE_STARTING_SECONDS = 0.2
+
+
+class ServerState:
+    def __init__(self, backend: Backend, now: float) -> None:
+        self.status: Status | None = None
+        self.error: str | None = None
+        self._backend = backend
+        self._poll = Latest(backend)
+        self._report = Latest(backend)
+        self._waiting_since = self._next_poll = now
+        self._dismissed: tuple[int | None, int] | None = None
+
+    @property
+    def importing(self) -> bool:
+        latest = self.status and self.status.latest_import
+        return bool(latest and latest.remaining)
+
+    @property
+    def working(self) -> bool:
+        """Say whether more photos are about to become searchable."""
+        return self.importing or bool(self.status and self.status.pending)
+
+    @property
+    def has_news(self) -> bool:
+        """Say whether there is work to follow, or a problem that the user has not dismissed."""
+        return self.working or (any(self._problems) and self._problems != self._dismissed)
+
+    @property
+    def _problems(self) -> tuple[int | None, int]:
+        """Give the latest import if it skipped files, and the count of failed photos."""
+        latest = self.status and self.status.latest_import
+        failed = self.status.failed if self.status else 0
+        return latest.id if latest and latest.skipped else None, failed
+
+    def dismiss_problems(self) -> None:
+        self._dismissed = self._problems
+        self._backend.changed()
+
+    def tick(self, now: float) -> None:
+        starting = self.status is None
+        if starting and not self.error and now - self._waiting_since > PATIENCE_SECONDS:
+            self.error = f"The server at {self._backend.client.url} is not answering."
+            self._backend.changed()
+        if now >= self._next_poll and not self._poll.busy:
+            eager = starting and not self.error
+            self._next_poll = now + (_POLL_WHILE_STARTING_SECONDS if eager else _POLL_SECONDS)
+            self._poll.call(self._read_status, self._receive, self._fail)
+
+    def retry(self, now: float) -> None:
+        self.error = None
+        self._waiting_since = self._next_poll = now
+        self._poll.cancel()
+        self.tick(now)
+
+    def fetch_report(
+        self, done: Callable[[ImportReport], object], failed: Callable[[ClientError], object]
+    ) -> None:
+        """Fetch the latest import's report, which names the skipped files."""
+        if self.status and (latest := self.status.latest_import):
+            self._report.call(lambda: self._backend.client.import_report(latest.id), done, failed)
+
+    def _read_status(self) -> Status | None:
+        client = self._backend.client
+        return client.status() if self.status or client.is_ready() else None
+
+    def _receive(self, status: Status | None) -> None:
+        if status:
+            self.status, self.error = status, None
+
+    def _fail(self, error: ClientError) -> None:
+        self.error = str(error)

@@ -1,0 +1,73 @@
+"""How photos, counts and times are put into words."""
+
+from datetime import date, datetime
+
+from scenesift_client.api import Photo, Status
+
+_TITLE_KEYWORDS = 3
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def short_count(number: int) -> str:
+    """Fit a count into a pin, never rounding up."""
+    for unit, suffix in ((1_000_000, "M"), (1000, "k")):
+        if number >= 10 * unit:
+            return f"{number // unit}{suffix}"
+        if number >= unit:
+            return f"{number * 10 // unit / 10:g}{suffix}"
+    return str(number)
+
+
+def photo_title(photo: Photo) -> str:
+    keywords = ", ".join(photo.keywords[:_TITLE_KEYWORDS])
+    return photo.subject or capitalised(keywords) or photo.filename
+
+
+def coordinates_text(photo: Photo, digits: int = 4) -> str | None:
+    if photo.latitude is None or photo.longitude is None:
+        return None
+    return f"{photo.latitude:.{digits}f}, {photo.longitude:.{digits}f}".replace("-", "−")
+
+
+def day_text(day: date, *, year: bool = True) -> str:
+    return f"{day.day} {day:%b}" + (f" {day.year}" if year else "")
+
+
+def time_text(taken_at: datetime, now: datetime) -> str:
+    """Give the time on the photo's own clock. "Today" is today where it was taken."""
+    today = (now.astimezone(taken_at.tzinfo) if taken_at.tzinfo else now).date()
+    if recent := {0: "Today", 1: "Yesterday"}.get((today - taken_at.date()).days):
+        return f"{recent} {taken_at:%H:%M}"
+    return f"{day_text(taken_at, year=taken_at.year != today.year)}, {taken_at:%H:%M}"
+
+
+def offset_text(taken_at: datetime) -> str:
+    offset = taken_at.utcoffset()
+    if offset is None:
+        return "Time zone unknown"
+    total = round(offset.total_seconds() / 60)
+    if not total:
+        return "UTC"
+    hours, minutes = divmod(abs(total), 60)
+    return f"UTC{'+' if total > 0 else '−'}{hours}" + (f":{minutes:02}" if minutes else "")
+
+
+def progress_text(status: Status) -> str:
+    """Say what the server is doing, and what went wrong. Empty when there is neither."""
+    latest, parts = status.latest_import, []
+    if latest and latest.remaining:
+        parts.append(f"Importing {latest.total - latest.remaining:,} of {latest.total:,}")
+    elif status.pending:
+        parts.append(f"Analysing photos, {status.pending:,} to go")
+    elif latest and latest.skipped:
+        parts.append("Import finished")
+    if status.failed:
+        parts.append(f"{counted(status.failed, 'photo')} could not be analysed")
+    return " · ".join(parts)

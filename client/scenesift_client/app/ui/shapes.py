@@ -1,0 +1,61 @@
+"""Smooth rounded boxes without multisampling: one small disc, stretched between its quarters."""
+
+import math
+from functools import cache
+from typing import Literal
+
+from kivy.graphics import Mesh
+from kivy.graphics.texture import Texture
+
+Part = Literal["inside", "edge", "outside"]
+
+_CORNERS = (0, 2, 8, 10)
+_SIDES = (1, 4, 6, 9)
+_MIDDLE = (5,)
+# Cells of a 3 by 3 grid, each named by its first vertex. Transparent ones are left out, since
+# every pixel costs time without a GPU.
+_CELLS: dict[Part, tuple[int, ...]] = {
+    "inside": _CORNERS + _SIDES + _MIDDLE,
+    "edge": _CORNERS + _SIDES,
+    "outside": _CORNERS,
+}
+_INDICES = {
+    part: [first + step for first in cells for step in (0, 1, 5, 0, 5, 4)]
+    for part, cells in _CELLS.items()
+}
+
+
+def rounded(edges: tuple[int, int, int, int], radius: int, part: Part, stroke: int = 0) -> Mesh:
+    """Build part of a box whose left, bottom, right and top edges are given in pixels."""
+    left, bottom, right, top = edges
+    radius = max(min(radius, (right - left) // 2, (top - bottom) // 2), 1)
+    near = radius / (2 * radius + 2)
+    stops = (0, near, 1 - near, 1)
+    columns = list(zip((left, left + radius, right - radius, right), stops, strict=True))
+    rows = zip((bottom, bottom + radius, top - radius, top), stops, strict=True)
+    vertices = [number for y, v in rows for x, u in columns for number in (x, y, u, v)]
+    texture = _disc(radius, part, stroke)
+    return Mesh(vertices=vertices, indices=_INDICES[part], mode="triangles", texture=texture)
+
+
+@cache
+def _disc(radius: int, part: Part, stroke: int) -> Texture:
+    def opacity(across: float, down: float) -> float:
+        depth = radius - math.hypot(across, down) + 0.5
+        inside = min(max(depth, 0), 1)
+        if part == "edge":
+            return inside - min(max(depth - stroke, 0), 1)
+        return inside if part == "inside" else 1 - inside
+
+    half = [0, *(step + 0.5 for step in range(radius))]
+    rows = [[bytes((255, 255, 255, round(255 * opacity(x, y)))) for x in half] for y in half]
+    lines = [b"".join(row[::-1] + row) for row in rows]
+    pixels = b"".join(lines[::-1] + lines)
+
+    def fill(texture: Texture) -> None:
+        texture.blit_buffer(pixels, colorfmt="rgba")
+
+    texture = Texture.create(size=(2 * radius + 2,) * 2, colorfmt="rgba")
+    texture.mag_filter = texture.min_filter = "nearest"
+    fill(texture)
+    return texture

@@ -1,0 +1,92 @@
+"""The Kivy application: it joins the state, the screens and the clock."""
+
+import time
+from contextlib import suppress
+from pathlib import Path
+from threading import Event
+
+from kivy.app import App
+from kivy.clock import Clock
+from kivy.core.window import Window
+
+from scenesift_client.api import Client
+from scenesift_client.app.keyboard import Keyboard
+from scenesift_client.app.shell import Shell
+from scenesift_client.app.state.cache import DiskCache, MemoryCache
+from scenesift_client.app.state.calls import Backend, Workers
+from scenesift_client.app.state.pictures import Pictures
+from scenesift_client.app.state.root import AppState
+from scenesift_client.app.ui import textures, theme
+from scenesift_client.app.ui.base import repaint_all
+
+MEMORY_CACHE_BYTES = 192 * 2**20
+DISK_CACHE_BYTES = 512 * 2**20
+_TICK_SECONDS = 0.1
+# Enough for every viewer's pictures, with threads to spare for searches.
+_THREADS = 20
+
+
+class SceneSiftApp(App):
+    title = "SceneSift"
+
+    def __init__(self, client: Client, cache_folder: Path, stopping: Event) -> None:
+        super().__init__()
+        self._stopping = stopping
+        self._dark_marker = cache_folder / "dark-theme"
+        self._workers = Workers(_THREADS)
+        backend = Backend(
+            client,
+            in_background=self._workers.submit,
+            on_ui_thread=lambda job: Clock.schedule_once(lambda _: job()),
+            changed=Clock.create_trigger(self._update),
+        )
+        self.state = AppState(backend, time.monotonic())
+        self.pictures = Pictures(
+            backend,
+            MemoryCache(MEMORY_CACHE_BYTES),
+            DiskCache(cache_folder / "pictures", DISK_CACHE_BYTES),
+            textures.decode,
+            textures.upload,
+        )
+
+    def build(self) -> Shell:
+        self._use_theme(dark=self._dark_marker.exists())
+        shell = Shell(self.state, self.pictures, self._toggle_theme)
+        self._keyboard = Keyboard(shell)
+        self._ticking = Clock.schedule_interval(self._tick, _TICK_SECONDS)
+        return shell
+
+    def on_stop(self) -> None:
+        self._ticking.cancel()
+        self._keyboard.close()
+        self._workers.close()
+
+    def open_settings(self, *_: object) -> bool:
+        """Keep F1 from opening Kivy's own settings."""
+        return False
+
+    def _tick(self, _: float) -> None:
+        if self._stopping.is_set():
+            self.stop()
+            return
+        now = time.monotonic()
+        self.state.tick(now)
+        self.pictures.tick(now)
+
+    def _update(self, _: float) -> None:
+        self.state.settle()
+        self.root.update()
+
+    def _use_theme(self, *, dark: bool) -> None:
+        theme.use(dark=dark)
+        Window.clearcolor = theme.rgba("background")
+        repaint_all()
+
+    def _toggle_theme(self) -> None:
+        self._use_theme(dark=not theme.is_dark())
+        self.root.update()
+        with suppress(OSError):
+            if theme.is_dark():
+                self._dark_marker.touch()
+            else:
+                self._dark_marker.unlink()
