@@ -122,8 +122,6 @@ class MapPanel(PanZoom):
         painter.text(label, bar.right + 8, plate.centre[1], CAPTION, "muted")
 
     def _paint_credit(self, painter: Painter, box: Box, credit: str) -> None:
-        if tiles.blur(self._map) > 0.5:
-            credit = "This base map has no detail so close"
         if credit := shortened(credit, SMALL, box.width - 12):
             width = text_width(credit, SMALL) + 12
             plate = Box(box.right - width, box.bottom - _CREDIT_HEIGHT, width, _CREDIT_HEIGHT)

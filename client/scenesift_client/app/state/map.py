@@ -8,10 +8,10 @@ from scenesift_client.app.state.box import Box
 from scenesift_client.app.state.calls import Backend, Latest
 from scenesift_client.app.state.pictures import Source
 from scenesift_client.app.state.results import Results
-from scenesift_client.app.state.viewport import MAX_ZOOM, Tile, Viewport
+from scenesift_client.app.state.viewport import Tile, Viewport
 
 _FIT_MAX_ZOOM = 17
-_LONE_ZOOM = 15
+_STREET_ZOOM, _REGION_ZOOM = 15, 9
 _FIT_STEP = 4
 # Pins are fetched this far beyond the edges, so a short drag finds them ready.
 _PIN_MARGIN = 192
@@ -115,7 +115,8 @@ class MapState:
         client, search, view, fit = self._backend.client, self._search, self.view, self._needs_fit
         if search is None:
             return
-        room, lone_zoom = self._room, min(self.base.max_zoom if self.base else MAX_ZOOM, _LONE_ZOOM)
+        streets = self.base is not None and self.base.source != "overview"
+        room, lone_zoom = self._room, _STREET_ZOOM if streets else _REGION_ZOOM
         self._pinned_view = view
 
         def fetch() -> tuple[Viewport, list[Pin]]:

@@ -12,7 +12,8 @@ def without_exclusion(q: str, text: str) -> str:
     words = r"\s+".join(map(re.escape, text.split()))
     # "-boat" must not take the start of "-boat ramp", so a whole term is tried first.
     for ending in (r"\s*(?:,|$)|\s+-", r"\s"):
-        pattern = rf"(?<![^\s,])-{words}(?={ending})"
+        # An "or" that joined it to another exclusion goes with it.
+        pattern = rf"(?<![^\s,])(?:-{words}\s+or(?=\s+-)|(?:or\s+)?-{words}(?={ending}))"
         shorter, found = re.subn(pattern, "", q, count=1, flags=re.IGNORECASE)
         if found:
             return _tidy(shorter)

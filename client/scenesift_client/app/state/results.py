@@ -72,4 +72,5 @@ class Results:
 
     def _fail(self, error: ClientError) -> None:
         if isinstance(error, RefusedError) and error.status == 410:
+            self.paging.cancel()
             self._expired()

@@ -59,7 +59,7 @@ class Overlay(Painted):
         if anchor:
             panel.pos = anchor.right - panel.width, max(anchor.y - dp(4) - panel.height, 0)
         else:
-            panel.center = self.center
+            self.align(panel, self.box, 0.5, 0.5)
 
 
 def top_overlay() -> Overlay | None:

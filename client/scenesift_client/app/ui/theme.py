@@ -44,7 +44,7 @@ LIGHT_AND_DARK: dict[Role, tuple[str, str]] = {
     "brand": ("0B53B8", "0B53B8"),
     "white": ("FFFFFF", "FFFFFF"),
     "backdrop": ("101B2B", "05090F"),
-    "map": ("EEEFE9", "1B2533"),
+    "map": ("EEEFE9", "253144"),
 }
 
 _dark = False
