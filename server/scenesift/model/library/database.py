@@ -1,0 +1,111 @@
+"""Connections and transactions.
+
+Writers take turns, on both databases. A check followed by an insert therefore cannot race, and
+revisions commit in the order that they are numbered. Write transactions are kept short in return.
+"""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+from sqlalchemy import URL, create_engine, event, inspect, make_url, text
+from sqlalchemy.exc import ArgumentError
+from sqlalchemy.orm import Session
+
+from scenesift.errors import InvalidInputError, UnavailableError
+
+# The newest migration. Knowing it saves loading Alembic on every start.
+SCHEMA_REVISION = "0001"
+_WRITERS_LOCK_ID = int.from_bytes(b"SceneSif")
+
+
+def database_address(url: str | None, home: Path) -> URL:
+    if url is None:
+        return URL.create("sqlite", database=str(home / "scenesift.db"))
+    problem = "SCENESIFT_DATABASE_URL must look like postgresql://… or sqlite:///FILE."
+    try:
+        address = make_url(url)
+    except (ArgumentError, ValueError) as error:
+        raise InvalidInputError(problem) from error
+    if address.get_backend_name() in ("postgresql", "postgres"):
+        return address.set(drivername="postgresql+psycopg")
+    if address.get_backend_name() == "sqlite" and address.database:
+        return address
+    raise InvalidInputError(problem)
+
+
+def _configure_sqlite(connection: Any, _: object) -> None:
+    # Transactions are begun by hand, because the driver begins none for reads or DDL.
+    connection.isolation_level = None
+    for pragma in ("foreign_keys=ON", "synchronous=FULL", "busy_timeout=30000"):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+class Database:
+    def __init__(self, address: URL) -> None:
+        self.address = address
+        self.is_sqlite = address.get_backend_name() == "sqlite"
+        # Errors are logged, and bound parameters hold users' text and tokens' digests.
+        self.engine = create_engine(
+            address, pool_pre_ping=not self.is_sqlite, max_overflow=40, hide_parameters=True
+        )
+        if self.is_sqlite:
+            event.listen(self.engine, "connect", _configure_sqlite)
+
+    @contextmanager
+    def reading(self) -> Iterator[Session]:
+        """Open a session that sees one consistent state."""
+        begin = "BEGIN" if self.is_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
+        with Session(self.engine) as db:
+            db.connection().exec_driver_sql(begin)
+            yield db
+
+    @contextmanager
+    def writing(self) -> Iterator[Session]:
+        """Wait for this writer's turn, then commit once or roll back."""
+        lock = f"SELECT pg_advisory_xact_lock({_WRITERS_LOCK_ID})"
+        with self._turn(), Session(self.engine, expire_on_commit=False) as db, db.begin():
+            db.connection().exec_driver_sql("BEGIN IMMEDIATE" if self.is_sqlite else lock)
+            yield db
+
+    def _turn(self) -> AbstractContextManager[object]:
+        # SQLite checkpoints after a commit has released its own lock, and before 3.51.3 a
+        # checkpoint that overlaps a write can corrupt the file. This lock covers both.
+        if not self.is_sqlite:
+            return nullcontext()
+        return FileLock(f"{self.address.database}.lock", poll_interval=0.002)
+
+    def upgrade(self) -> None:
+        """Update the schema in one transaction, so that an interruption changes nothing."""
+        with self.reading() as db:
+            if _schema_revision(db) == SCHEMA_REVISION:
+                return
+        from alembic import command
+        from alembic.config import Config
+        from alembic.script import ScriptDirectory
+
+        if self.is_sqlite:
+            with self._turn(), self.engine.connect() as connection:
+                connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+        config = Config()
+        folder = str(files("scenesift_migrations"))
+        config.set_main_option("script_location", folder.replace("%", "%%"))
+        known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
+        with self.writing() as db:
+            found = _schema_revision(db)
+            if found is not None and found not in known:
+                raise UnavailableError(
+                    f"A newer SceneSift wrote this database (schema {found}). Upgrade to open it."
+                )
+            config.attributes["connection"] = db.connection()
+            command.upgrade(config, "head")
+
+
+def _schema_revision(db: Session) -> str | None:
+    if not inspect(db.connection()).has_table("alembic_version"):
+        return None
+    revision: str | None = db.scalar(text("SELECT version_num FROM alembic_version"))
+    return revision

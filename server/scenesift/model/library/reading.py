@@ -1,0 +1,126 @@
+"""The background work that takes an import's files into the collection."""
+
+import hashlib
+import logging
+import os
+import shutil
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import SpooledTemporaryFile
+from typing import BinaryIO, cast
+
+from sqlalchemy import select, update
+from sqlalchemy.orm import Session
+
+from scenesift.errors import ConflictError, UnreadableFileError
+from scenesift.model.library import photos, tasks
+from scenesift.model.library.changes import announce_photos
+from scenesift.model.library.intake import Arrival, check_size, printable, take_in
+from scenesift.model.library.library import Library
+from scenesift.model.library.schema import File, Import, SkippedFile, Source, Task
+
+BATCH_FILES = 32
+_IN_MEMORY_BYTES = 64 * 1024**2
+_HEAD_BYTES = 64 * 1024
+# One more than the cores, since a thread often waits for the disk.
+_THREADS = min((os.cpu_count() or 1) + 1, 6)
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class _Read:
+    arrival: Arrival
+    fingerprint: str
+
+
+def read_batch(library: Library) -> None:
+    with library.database.writing() as db:
+        batch = tasks.claim(db, tasks.Kind.READ, limit=BATCH_FILES)
+    with ThreadPoolExecutor(_THREADS) as threads:
+        results = threads.map(lambda task: _try_reading(library, task), batch)
+        outcomes = dict(zip((task.path for task in batch), results, strict=True))
+    with library.database.writing() as db:
+        # An interrupted import may list the same files. One reading settles them all.
+        listed = select(Task).where(Task.path.in_(outcomes), Task.machine == tasks.this_machine())
+        changed = [
+            _settle(db, library, task, outcomes[task.path])
+            for task in db.scalars(listed.order_by(Task.id.desc())).all()
+        ]
+        announce_photos(db, [photo_id for photo_id in changed if photo_id])
+
+
+def _path(task: Task) -> Path:
+    return Path(os.fsdecode(task.path or b""))
+
+
+def _try_reading(library: Library, task: Task) -> _Read | Exception:
+    if task.crashes >= tasks.MAX_CRASHES:
+        return UnreadableFileError(f"Reading it crashed or hung a worker {task.crashes} times.")
+    try:
+        return _read(library, _path(task))
+    except (UnreadableFileError, OSError) as error:
+        return error
+    except Exception as error:
+        logger.exception("Could not import %s", _path(task))
+        return error
+
+
+@contextmanager
+def _blaming_the_file() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UnreadableFileError(f"Cannot be read: {error.strerror}.") from error
+
+
+def _read(library: Library, path: Path) -> _Read:
+    with _blaming_the_file(), path.open("rb") as source:
+        status, head = os.fstat(source.fileno()), source.read(_HEAD_BYTES)
+    check_size(status.st_size)
+    identity = (tasks.this_machine(), path, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    fingerprint = hashlib.sha256(ascii(identity).encode() + head).hexdigest()
+    with library.database.reading() as db:
+        known = db.scalar(select(File).join(Source).where(Source.fingerprint == fingerprint))
+    if known and library.store.has(known.sha256):
+        return _Read(Arrival(known.sha256, known.filename, known.size_bytes, None), fingerprint)
+    # Working from a copy means that the bytes hashed are the bytes stored.
+    with SpooledTemporaryFile(_IN_MEMORY_BYTES) as copy:
+        with _blaming_the_file(), path.open("rb") as source:
+            shutil.copyfileobj(source, copy)
+        return _Read(take_in(library, cast(BinaryIO, copy), path.name), fingerprint)
+
+
+def _settle(db: Session, library: Library, task: Task, outcome: _Read | Exception) -> int | None:
+    """Record what became of one file, and return its photo's id if that changed."""
+    record = db.get_one(Import, task.import_id)
+    if isinstance(outcome, UnreadableFileError):
+        db.add(
+            SkippedFile(import_id=record.id, file=printable(str(_path(task))), reason=str(outcome))
+        )
+        db.delete(task)
+        return None
+    if isinstance(outcome, Exception):
+        # The fault is the server's, such as a full disk, so the file keeps its place in line.
+        tasks.postpone(db, task, failure=f"Could not store the photo: {outcome}")
+        return None
+    try:
+        photo, is_new = photos.add_photo(
+            db, library, outcome.arrival, user_id=record.started_by, fields={}, import_id=record.id
+        )
+    except ConflictError as error:
+        return _settle(db, library, task, error)
+    db.delete(task)
+    db.merge(Source(fingerprint=outcome.fingerprint, file_id=photo.file_id))
+    if is_new:
+        record.added += 1
+    else:
+        record.duplicates += 1
+        # This import is not done until its duplicates are searchable too.
+        db.execute(update(Task).where(Task.photo_id == photo.id).values(import_id=record.id))
+    if record.incident:
+        photos.join_incident(db, photo, record.incident)
+    return photo.id if is_new or record.incident else None

@@ -1,0 +1,249 @@
+"""The tables, the same on SQLite and PostgreSQL. Times named `*_at` are UTC unless noted."""
+
+from datetime import UTC, datetime, timedelta, timezone
+from typing import Annotated, Any, ClassVar
+
+from sqlalchemy import JSON, BigInteger, Double, ForeignKey, Index, MetaData, Text
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
+
+
+def now() -> datetime:
+    return datetime.now(UTC).replace(tzinfo=None)
+
+
+def _link(table: str, on_delete: str = "CASCADE", **options: Any) -> Any:
+    return mapped_column(ForeignKey(f"{table}.id", ondelete=on_delete), **options)
+
+
+Id = Annotated[int, mapped_column(primary_key=True)]
+Now = Annotated[datetime, mapped_column(default=now)]
+Author = Annotated[int | None, _link("users", "SET NULL")]
+# SQLite would otherwise hand a deleted row's id to the next one.
+_IDS_NEVER_REUSED = {"sqlite_autoincrement": True}
+
+
+class Base(DeclarativeBase):
+    metadata = MetaData(
+        naming_convention={
+            "pk": "pk_%(table_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_name)s",
+            "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+            "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+        }
+    )
+    type_annotation_map: ClassVar = {str: Text, float: Double, list[str]: JSON}
+
+
+class Collection(Base):
+    """The single row of facts about the whole collection."""
+
+    __tablename__ = "collection"
+
+    id: Mapped[Id]
+    revision: Mapped[int] = mapped_column(BigInteger, default=0)
+    concepts_revision: Mapped[int] = mapped_column(BigInteger, default=0)
+    extractor: Mapped[str | None]
+    openstreetmap: Mapped[bool] = mapped_column(default=False)
+
+
+class User(Base):
+    __tablename__ = "users"
+    __table_args__ = _IDS_NEVER_REUSED
+
+    id: Mapped[Id]
+    name: Mapped[str] = mapped_column(unique=True)
+    role: Mapped[str]
+    created_at: Mapped[Now]
+
+
+class Token(Base):
+    __tablename__ = "tokens"
+
+    digest: Mapped[str] = mapped_column(primary_key=True)
+    user_id: Mapped[int] = _link("users")
+    created_at: Mapped[Now]
+
+
+class Incident(Base):
+    __tablename__ = "incidents"
+
+    id: Mapped[Id]
+    name: Mapped[str]
+    key: Mapped[str] = mapped_column(unique=True)
+
+
+class FileIncident(Base):
+    __tablename__ = "file_incidents"
+
+    file_id: Mapped[int] = _link("files", primary_key=True)
+    incident_id: Mapped[int] = _link("incidents", primary_key=True)
+
+
+class File(Base):
+    """One original in the store."""
+
+    __tablename__ = "files"
+
+    id: Mapped[Id]
+    sha256: Mapped[str] = mapped_column(unique=True)
+    filename: Mapped[str]
+    media_type: Mapped[str]
+    size_bytes: Mapped[int] = mapped_column(BigInteger)
+    added_by: Mapped[Author]
+    added_at: Mapped[Now]
+
+    incidents: Mapped[list[Incident]] = relationship(secondary="file_incidents")
+
+
+class Source(Base):
+    """A file on someone's disk that is known to hold an original, so need not be read again."""
+
+    __tablename__ = "sources"
+
+    fingerprint: Mapped[str] = mapped_column(primary_key=True)
+    file_id: Mapped[int] = _link("files", index=True)
+
+
+class Photo(Base):
+    """A still picture, or one frame of a clip at `offset_seconds`."""
+
+    __tablename__ = "photos"
+    __table_args__ = _IDS_NEVER_REUSED
+
+    id: Mapped[Id]
+    file_id: Mapped[int] = _link("files", index=True)
+    offset_seconds: Mapped[float | None]
+    width: Mapped[int]
+    height: Mapped[int]
+    local_time: Mapped[datetime | None]
+    utc_offset_seconds: Mapped[int | None]
+    latitude: Mapped[float | None]
+    longitude: Mapped[float | None]
+    place: Mapped[str | None]
+    subject: Mapped[str | None]
+    description: Mapped[str | None]
+    tags: Mapped[list[str]] = mapped_column(default=list)
+    credit: Mapped[str | None]
+    source_url: Mapped[str | None]
+    # The folded words of its name, text and place, so that the index loads without parsing.
+    words: Mapped[str]
+
+    file: Mapped[File] = relationship(lazy="joined", innerjoin=True)
+
+    @property
+    def taken_at(self) -> datetime | None:
+        """The photo's own wall-clock time, with its offset when that is known."""
+        return join_time(self.local_time, self.utc_offset_seconds)
+
+    @taken_at.setter
+    def taken_at(self, time: datetime | None) -> None:
+        offset = time.utcoffset() if time else None
+        self.local_time = time and time.replace(tzinfo=None)
+        self.utc_offset_seconds = None if offset is None else int(offset.total_seconds())
+
+
+def join_time(local_time: datetime | None, utc_offset_seconds: int | None) -> datetime | None:
+    if local_time is None or utc_offset_seconds is None:
+        return local_time
+    return local_time.replace(tzinfo=timezone(timedelta(seconds=utc_offset_seconds)))
+
+
+class Vector(Base):
+    """Little-endian float16 features of a photo. Tile 0 is the whole frame."""
+
+    __tablename__ = "vectors"
+
+    photo_id: Mapped[int] = _link("photos", primary_key=True)
+    extractor: Mapped[str] = mapped_column(primary_key=True)
+    tile: Mapped[int] = mapped_column(primary_key=True, default=0)
+    data: Mapped[bytes]
+
+
+class Edit(Base):
+    """A person's correction of one field, with the values before and after as text."""
+
+    __tablename__ = "edits"
+
+    id: Mapped[Id]
+    photo_id: Mapped[int] = _link("photos", index=True)
+    field: Mapped[str]
+    before: Mapped[str | None]
+    after: Mapped[str | None]
+    edited_by: Mapped[Author]
+    edited_at: Mapped[Now]
+
+
+class Change(Base):
+    """The revision at which a photo last changed. It outlives the photo, to announce that too."""
+
+    __tablename__ = "changes"
+
+    photo_id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    revision: Mapped[int] = mapped_column(BigInteger, index=True)
+
+
+class Concept(Base):
+    __tablename__ = "concepts"
+    __table_args__ = _IDS_NEVER_REUSED
+
+    id: Mapped[Id]
+    name: Mapped[str] = mapped_column(unique=True)
+    synonyms: Mapped[list[str]]
+    question: Mapped[str]
+    descriptions: Mapped[list[str]]
+    edited_by: Mapped[Author]
+    edited_at: Mapped[Now]
+
+
+class Import(Base):
+    __tablename__ = "imports"
+
+    id: Mapped[Id]
+    incident: Mapped[str | None]
+    total: Mapped[int] = mapped_column(default=0)
+    added: Mapped[int] = mapped_column(default=0)
+    duplicates: Mapped[int] = mapped_column(default=0)
+    started_by: Mapped[Author]
+    started_at: Mapped[Now]
+
+
+class SkippedFile(Base):
+    __tablename__ = "skipped_files"
+
+    id: Mapped[Id]
+    import_id: Mapped[int] = _link("imports", index=True)
+    file: Mapped[str]
+    reason: Mapped[str]
+
+
+class Task(Base):
+    """Work still to do. The row goes in the transaction that stores the work's result."""
+
+    __tablename__ = "tasks"
+    __table_args__ = (Index(None, "kind", "id"), _IDS_NEVER_REUSED)
+
+    id: Mapped[Id]
+    kind: Mapped[str]
+    photo_id: Mapped[int | None] = _link("photos", index=True)
+    import_id: Mapped[int | None] = _link("imports")
+    # Bytes, since a path need not be valid text. Only `machine` can open it.
+    path: Mapped[bytes | None] = mapped_column(index=True)
+    machine: Mapped[str | None]
+    holder: Mapped[str | None] = mapped_column(index=True)
+    due_at: Mapped[Now]
+    crashes: Mapped[int] = mapped_column(default=0)
+    failures: Mapped[int] = mapped_column(default=0)
+    failure: Mapped[str | None]
+
+
+class Reply(Base):
+    """The first reply to a write that carried an Idempotency-Key."""
+
+    __tablename__ = "replies"
+
+    user_id: Mapped[int] = _link("users", primary_key=True)
+    key: Mapped[str] = mapped_column(primary_key=True)
+    request_digest: Mapped[str]
+    status: Mapped[int]
+    body: Mapped[str]
+    created_at: Mapped[Now] = mapped_column(index=True)

@@ -1,0 +1,32 @@
+"""How big the collection is, and how much work is waiting."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from scenesift.model.library.changes import collection
+from scenesift.model.library.imports import Progress, latest_progress
+from scenesift.model.library.schema import Photo, Task
+
+
+@dataclass(frozen=True)
+class Status:
+    """`failed` work is waiting to be tried again, and is not counted as `pending` meanwhile."""
+
+    photos: int
+    pending: int
+    failed: int
+    revision: int
+    latest_import: Progress | None
+
+
+def read_status(db: Session) -> Status:
+    tasks, failed = db.execute(select(func.count(), func.count(Task.failure))).one()
+    return Status(
+        photos=db.execute(select(func.count()).select_from(Photo)).scalar_one(),
+        pending=tasks - failed,
+        failed=failed,
+        revision=collection(db).revision,
+        latest_import=latest_progress(db),
+    )

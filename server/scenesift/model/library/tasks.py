@@ -1,0 +1,95 @@
+"""The list of work still to do, which workers claim by expiring leases."""
+
+import os
+import socket
+from collections.abc import Sequence
+from datetime import timedelta
+from enum import StrEnum
+
+import psutil
+from sqlalchemy import ColumnElement, and_, delete, or_, select, update
+from sqlalchemy.orm import Session
+
+from scenesift.model.library.schema import Task, now
+
+LEASE = timedelta(minutes=5)
+# A task that has taken down this many workers is set aside.
+MAX_CRASHES = 3
+LONGEST_RETRY_SECONDS = 3600
+
+
+class Kind(StrEnum):
+    READ = "read"
+    ENCODE = "encode"
+
+
+def this_machine() -> str:
+    return socket.gethostname()
+
+
+def _holder(pid: int) -> str:
+    return f"{this_machine()} {pid}"
+
+
+def _claimable(kind: Kind) -> ColumnElement[bool]:
+    here = or_(Task.machine.is_(None), Task.machine == this_machine())
+    return and_(Task.kind == kind, Task.due_at <= now(), here)
+
+
+def is_due(db: Session, kind: Kind) -> bool:
+    return db.scalar(select(Task.id).where(_claimable(kind)).limit(1)) is not None
+
+
+def claim(db: Session, kind: Kind, *, limit: int) -> list[Task]:
+    """Lease a batch, newest first, so that a fresh upload does not wait behind a long import."""
+    due = db.scalars(select(Task).where(_claimable(kind)).order_by(Task.id.desc()).limit(limit))
+    batch = list(due)
+    # A task whose worker died goes alone, so that only the one at fault is blamed again.
+    batch = [task for task in batch if task.holder or task.crashes][:1] or batch
+    for task in batch:
+        task.crashes += task.holder is not None
+        task.holder, task.due_at = _holder(os.getpid()), now() + LEASE
+    return batch
+
+
+def finish(db: Session, batch: Sequence[Task]) -> set[int]:
+    """Remove the tasks, and return the ids of those that nobody had finished already."""
+    gone = delete(Task).where(Task.id.in_([task.id for task in batch])).returning(Task.id)
+    return set(db.scalars(gone))
+
+
+def postpone(db: Session, task: Task, *, failure: str) -> None:
+    """Show the failure, and try again after a wait that grows each time."""
+    wait = timedelta(seconds=min(5 * 4 ** min(task.failures, 9), LONGEST_RETRY_SECONDS))
+    retry = {"holder": None, "due_at": now() + wait, "failures": task.failures + 1, "crashes": 0}
+    db.execute(update(Task).where(Task.id == task.id).values(failure=failure, **retry))
+
+
+def retry_failed(db: Session) -> None:
+    waiting = update(Task).where(Task.failure.is_not(None), Task.holder.is_(None))
+    db.execute(waiting.values(failure=None, due_at=now()))
+
+
+def _is_running(pid: int) -> bool:
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def dead_holders(db: Session) -> list[str]:
+    """List this machine's workers that died holding a lease that has yet to run out."""
+    leased = select(Task.holder).where(Task.holder > "", Task.due_at > now()).distinct()
+    holders = [holder.rpartition(" ") for holder in db.scalars(leased) if holder]
+    pids = [int(pid) for machine, _, pid in holders if machine == this_machine()]
+    return [_holder(pid) for pid in pids if not _is_running(pid)]
+
+
+def expire(db: Session, holders: Sequence[str]) -> None:
+    db.execute(update(Task).where(Task.holder.in_(holders)).values(due_at=now()))
+
+
+def release(db: Session) -> None:
+    """Hand back this process's tasks without blaming them."""
+    mine = update(Task).where(Task.holder == _holder(os.getpid()))
+    db.execute(mine.values(holder=None, due_at=now()))

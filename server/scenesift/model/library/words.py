@@ -1,0 +1,45 @@
+"""How text is cut into words and compared: without case, accents, articles or plurals."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from anyascii import anyascii
+
+# Chinese and Japanese put no spaces between words, so each character counts as one.
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"([{_UNSPACED}])|([^\W_{_UNSPACED}]+)")
+_ARTICLES = {"a", "an", "the"}
+_PLURALS = re.compile(r"(?<=..)(?:(ie)s|(?<=[sc]h|ss)es|(?<=[xo])es|(?<![sui])s)$")
+
+
+def _stem(word: str) -> str:
+    singular = _PLURALS.sub(lambda ending: "y" if ending[1] else "", word)
+    # "avalanches" loses "es" above, so "avalanche" must lose its "e".
+    return re.sub(r"(?<=..[ho])e$", "", singular)
+
+
+def split_words(text: str) -> tuple[str, ...]:
+    """Fold "The Győr floods" to ("gyor", "flood")."""
+    words = (
+        unspaced or re.sub(r"\W", "", anyascii(spaced).lower())
+        for unspaced, spaced in _WORD.findall(unicodedata.normalize("NFC", text))
+    )
+    return tuple(_stem(word) for word in words if word and word not in _ARTICLES)
+
+
+def place_word(word: str) -> str:
+    """Mark a word of a place's name, so that Lake Forest is not taken for a forest."""
+    return f"@{word}"
+
+
+def whole_place(words: Iterable[str]) -> str:
+    return "=" + "_".join(words)
+
+
+def searchable_words(texts: Iterable[str | None], place: str | None) -> str:
+    """Join everything that a photo can be found by."""
+    words = [word for text in texts if text for word in split_words(text)]
+    if place:
+        words += [*map(place_word, split_words(place)), whole_place(split_words(place))]
+    return " ".join(dict.fromkeys(words))
