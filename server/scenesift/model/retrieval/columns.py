@@ -1,0 +1,65 @@
+"""Photos' times and positions as arrays. Everywhere in the index, a photo's row is its id."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Mask: TypeAlias = NDArray[np.bool_]
+Ids: TypeAlias = NDArray[np.int64]
+T = TypeVar("T", bound=np.generic)
+
+_EPOCH = datetime(1970, 1, 1)
+
+
+def wall_clock_seconds(time: datetime) -> float:
+    return (time.replace(tzinfo=None) - _EPOCH).total_seconds()
+
+
+def grown(array: NDArray[T], rows: int) -> NDArray[T]:
+    """Lengthen `array` with zeros. Spare room behind it makes most calls free of copying."""
+    room = array if array.base is None else array.base
+    if rows > len(room):
+        # The operating system gives memory to the spare half only when it is written.
+        room = np.zeros((2 * rows, *array.shape[1:]), array.dtype)
+        room[: len(array)] = array
+    return room[:rows]
+
+
+class Columns:
+    """Unknown values are NaN, so that they fail every comparison."""
+
+    def __init__(self) -> None:
+        self.exists: Mask = np.zeros(0, bool)
+        self.local_seconds, self.utc_seconds = np.zeros(0), np.zeros(0)
+        self.latitude, self.longitude = np.zeros(0), np.zeros(0)
+        self.place_number = np.zeros(0, np.int32)
+        self.places: list[str | None] = []
+        self._place_numbers: dict[str | None, int] = {}
+
+    def grow(self, rows: int) -> None:
+        for name, column in vars(self).items():
+            if isinstance(column, np.ndarray):
+                setattr(self, name, grown(column, rows))
+
+    def put(
+        self,
+        ids: Ids,
+        local_times: Sequence[datetime | None],
+        utc_offsets_seconds: Sequence[int | None],
+        latitudes: Sequence[float | None],
+        longitudes: Sequence[float | None],
+        places: Sequence[str | None],
+    ) -> None:
+        self.exists[ids] = True
+        local = np.array([time and (time - _EPOCH).total_seconds() for time in local_times], float)
+        self.local_seconds[ids] = local
+        self.utc_seconds[ids] = local - np.array(utc_offsets_seconds, float)
+        self.latitude[ids] = np.array(latitudes, float)
+        self.longitude[ids] = np.array(longitudes, float)
+        for place in set(places) - self._place_numbers.keys():
+            self._place_numbers[place] = len(self.places)
+            self.places.append(place)
+        self.place_number[ids] = [self._place_numbers[place] for place in places]

@@ -1,0 +1,115 @@
+"""Frozen rankings, and the cursors that page through them.
+
+They are kept in the file store, so any process can continue one, and a search never waits for
+its turn to write to the database.
+"""
+
+import hashlib
+import json
+import re
+import secrets
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import timedelta
+
+import numpy as np
+
+from scenesift.errors import ExpiredError, InvalidInputError
+from scenesift.model.library.store import Store
+from scenesift.model.retrieval.columns import Columns, Ids
+from scenesift.model.retrieval.scan import Scores
+
+KEPT = timedelta(hours=12)
+KEPT_BYTES = 1024**3
+
+_ID_BITS = 28
+# Times from the year 1425 to 2514 fit above the id in 63 bits.
+_TIME_LIMIT_SECONDS = 2**34 - 1
+_CURSOR = re.compile(r"([0-9a-f]{24})_(-?\d{1,19})", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Photos in no order, each with a key that holds its id. The highest key ranks first."""
+
+    keys: Ids
+    scores: Scores | None
+    searched: int
+
+    @property
+    def ids(self) -> Ids:
+        return self.keys & ((1 << _ID_BITS) - 1)
+
+    def top(self, count: int, *, among: Ids | None = None) -> Ids:
+        """Give the best places in order, without sorting the rest."""
+        places = np.arange(len(self.keys)) if among is None else among
+        if len(places) > count:
+            places = places[np.argpartition(self.keys[places], -count)[-count:]]
+        return places[np.argsort(self.keys[places])[::-1]]
+
+
+def keys_by_score(ids: Ids, scores: Scores) -> Ids:
+    return scores.astype(np.int64) << _ID_BITS | ids
+
+
+def keys_by_time(ids: Ids, columns: Columns) -> Ids:
+    """Rank by instant, or by wall clock where the zone is unknown. Undated photos come last."""
+    instants = columns.utc_seconds[ids]
+    seconds = np.where(np.isnan(instants), columns.local_seconds[ids], instants)
+    seconds = np.fmin(np.fmax(seconds, -_TIME_LIMIT_SECONDS), _TIME_LIMIT_SECONDS)
+    return seconds.astype(np.int64) << _ID_BITS | ids
+
+
+class Rankings:
+    def __init__(self, store: Store) -> None:
+        self._files, self._folder = store.files, f"{store.root}/rankings"
+
+    def freeze(self, ranking: Ranking) -> str:
+        """Keep the ranking, and return its name. Equal rankings share a name and a file."""
+        header = json.dumps([len(ranking.keys), ranking.searched, ranking.scores is not None])
+        scores = b"" if ranking.scores is None else ranking.scores.tobytes()
+        content = b"".join([header.encode(), b"\n", ranking.keys.tobytes(), scores])
+        name = hashlib.sha256(content).hexdigest()[:24]
+        path = f"{self._folder}/{name}"
+        # On a full disk the first page is still worth having; its cursor will count as expired.
+        with suppress(OSError):
+            if not self._files.exists(path) or self._age(self._files.info(path)) > KEPT / 2:
+                draft = f"{path}.{secrets.token_hex(4)}"
+                self._files.makedirs(self._folder, exist_ok=True)
+                self._files.pipe_file(draft, content)
+                self._files.mv(draft, path)
+        return name
+
+    def thaw(self, name: str) -> Ranking:
+        try:
+            header, _, body = self._files.cat_file(f"{self._folder}/{name}").partition(b"\n")
+            count, searched, has_scores = json.loads(header)
+            scores = np.frombuffer(body, np.int16, count, offset=8 * count) if has_scores else None
+            return Ranking(np.frombuffer(body, np.int64, count), scores, searched)
+        except (FileNotFoundError, ValueError) as error:
+            raise ExpiredError("This cursor has expired. Search again.") from error
+
+    def forget_old(self) -> None:
+        """Remove rankings past their time, and the oldest of the rest while they are too big."""
+        with suppress(FileNotFoundError):
+            total_bytes = 0
+            for entry in sorted(self._files.ls(self._folder, detail=True), key=self._age):
+                total_bytes += entry["size"]
+                if total_bytes > KEPT_BYTES or self._age(entry) > KEPT:
+                    self._files.rm_file(entry["name"])
+
+    @staticmethod
+    def _age(entry: dict[str, float]) -> timedelta:
+        return timedelta(seconds=time.time() - entry["mtime"])
+
+
+def write_cursor(name: str, last_key: int) -> str:
+    return f"{name}_{last_key}"
+
+
+def read_cursor(cursor: str) -> tuple[str, int]:
+    parts = _CURSOR.fullmatch(cursor)
+    if parts is None:
+        raise InvalidInputError("The cursor is not one that a search returned.")
+    return parts[1], int(parts[2])
