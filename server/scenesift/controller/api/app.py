@@ -1,0 +1,67 @@
+"""Assembling the API."""
+
+from importlib.metadata import version
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from fastapi_offline import FastAPIOffline
+from sqlalchemy.exc import OperationalError
+from starlette.exceptions import HTTPException
+
+from scenesift.controller.api import concepts, maps, photos, pictures, search, status
+from scenesift.controller.api.services import Services
+from scenesift.controller.encoder import load_encoder
+from scenesift.errors import SceneSiftError
+from scenesift.model.library.library import open_library
+from scenesift.model.retrieval.searcher import Searcher
+from scenesift.settings import Settings
+from scenesift.view import problems
+from scenesift.view.schemas import API_ROOT
+from scenesift.view.tiles import BaseMaps
+
+_PROBLEM_TYPE = "application/problem+json"
+
+
+async def _answer_failure(_: Request, error: Exception) -> JSONResponse:
+    headers: dict[str, str] = {}
+    if isinstance(error, HTTPException):
+        problem = problems.problem(error.status_code, error.detail)
+        headers |= error.headers or {}
+    elif isinstance(error, RequestValidationError):
+        problem = problems.invalid_fields(error.errors())
+    else:
+        problem = problems.explain(error) or problems.problem(
+            500, "The server's log has the cause."
+        )
+    if problem.status == 401:
+        headers["WWW-Authenticate"] = "Bearer"
+    return JSONResponse(problem.model_dump(), problem.status, headers, _PROBLEM_TYPE)
+
+
+def create_app(settings: Settings) -> FastAPI:
+    """Load the index and the encoder, and return an app that is ready for searches."""
+    library = open_library(settings)
+    base_maps = BaseMaps(settings, library.places)
+    searcher = Searcher(library, load_encoder(settings))
+    failure = {
+        "description": "A problem",
+        "content": {_PROBLEM_TYPE: {"schema": problems.Problem.model_json_schema()}},
+    }
+    app = FastAPIOffline(
+        title="SceneSift",
+        version=version("scenesift"),
+        redoc_url=None,
+        responses={"default": failure},
+        # Swagger UI would otherwise send the API's address to its maker's validator.
+        swagger_ui_parameters={"validatorUrl": None},
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
+    app.state.services = Services(library, searcher, base_maps)
+    app.include_router(status.public_router, prefix=API_ROOT)
+    for routes in (status, search, photos, pictures, concepts, maps):
+        app.include_router(routes.router, prefix=API_ROOT)
+    expected = (SceneSiftError, HTTPException, RequestValidationError, OperationalError, OSError)
+    for kind in (*expected, Exception):
+        app.add_exception_handler(kind, _answer_failure)
+    return app

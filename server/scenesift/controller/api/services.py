@@ -1,0 +1,30 @@
+"""The long-lived objects that routes work with."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import Depends, Request
+
+from scenesift.model.library.library import Library
+from scenesift.model.retrieval.searcher import Searcher
+from scenesift.view.tiles import BaseMaps
+
+
+@dataclass(frozen=True)
+class Services:
+    library: Library
+    searcher: Searcher
+    base_maps: BaseMaps
+
+
+def services_of(request: Request) -> Services:
+    services: Services = request.app.state.services
+    return services
+
+
+# FastAPI would hand a plain function to a thread, which costs more than this does.
+async def _provide(request: Request) -> Services:
+    return services_of(request)
+
+
+Server = Annotated[Services, Depends(_provide)]

@@ -1,0 +1,138 @@
+"""The commands and their options. Each imports its work when run, so that --help is quick."""
+
+import os
+import signal
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option, Typer
+
+from scenesift.controller.processes import configure_logging
+
+if TYPE_CHECKING:
+    from scenesift.settings import Settings
+
+DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 8000
+
+app = Typer(
+    help="Find photos by what they show, where and when.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+Incident = Annotated[str | None, Option(metavar="NAME", help="The event that the photos are of.")]
+
+
+class Order(StrEnum):
+    BEST = "best"
+    NEWEST = "newest"
+
+
+def _settings() -> "Settings":
+    from scenesift.settings import Settings
+
+    return Settings()
+
+
+@app.command("open")
+def open_collection(
+    paths: Annotated[list[Path] | None, Argument(help="Photos, or folders of them.")] = None,
+    incident: Incident = None,
+) -> None:
+    """Open the app, and import the paths while results appear.
+
+    With no display, import them, serve the API and print its address.
+    """
+    from scenesift.controller.cli.opening import open_collection
+
+    open_collection(_settings(), paths or [], incident, DEFAULT_HOST, DEFAULT_PORT)
+
+
+@app.command("import")
+def import_photos(
+    paths: Annotated[list[Path], Argument(help="Photos, or folders of them.")],
+    incident: Incident = None,
+    as_json: Json = False,
+) -> None:
+    """Copy photos into the collection, and return when all are searchable."""
+    from scenesift.controller.cli.importing import import_photos, print_report
+
+    print_report(import_photos(_settings(), paths, incident), as_json=as_json)
+
+
+# A query may begin with a minus.
+@app.command(context_settings={"ignore_unknown_options": True})
+def search(
+    query: Annotated[str, Argument(help='Such as "flood, bridge or road -boat".')] = "",
+    start: Annotated[str, Option("--from", metavar="DATE", help="The first day or instant.")] = "",
+    end: Annotated[str, Option("--to", metavar="DATE", help="The last day or instant.")] = "",
+    bbox: Annotated[str, Option(metavar="W,S,E,N", help="The area, in degrees.")] = "",
+    like: Annotated[int | None, Option(metavar="ID", help="Find photos like this one.")] = None,
+    incident: Incident = None,
+    sort: Annotated[Order, Option(help="The order of the results.")] = Order.BEST,
+    every: Annotated[bool, Option("--all", help="Go past the cut-off.")] = False,
+    limit: Annotated[int, Option(help="How many to list, up to 500.")] = 60,
+    as_json: Json = False,
+) -> None:
+    """Find photos by words, date and area."""
+    from scenesift.controller.cli.searching import print_page, search
+
+    fields = {"q": query, "from": start, "to": end, "bbox": bbox, "like": like, "all": every}
+    fields |= {"incident": incident, "sort": sort.value, "limit": limit}
+    given = {name: value for name, value in fields.items() if value is not None}
+    print_page(search(_settings(), given), as_json=as_json)
+
+
+@app.command()
+def serve(
+    host: Annotated[str, Option(help="0.0.0.0 lets other machines in.")] = DEFAULT_HOST,
+    port: Annotated[int, Option(min=0, max=65535, help="0 picks a free one.")] = DEFAULT_PORT,
+    worker: Annotated[bool, Option(help="Run background jobs too.")] = True,
+) -> None:
+    """Serve the API."""
+    from scenesift.controller.cli.running import serve
+
+    serve(_settings(), host, port, with_worker=worker)
+
+
+@app.command()
+def worker() -> None:
+    """Run background jobs only."""
+    from scenesift.controller.cli.running import work
+
+    work(_settings())
+
+
+@app.command("app")
+def show_app(
+    server: Annotated[str | None, Option(metavar="URL", help="Needs SCENESIFT_TOKEN.")] = None,
+) -> None:
+    """Open the app only."""
+    from scenesift.controller.cli.opening import show_app
+
+    settings = _settings()
+    settings.url = server or settings.url
+    show_app(settings, DEFAULT_HOST, DEFAULT_PORT)
+
+
+def main() -> None:
+    # NumPy's idle threads spin, which takes cores from the encoder and the scan.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Leaving by an exception lets child processes be stopped in good order.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    configure_logging()
+    try:
+        app()
+    except Exception as error:
+        from scenesift.view.problems import explain
+        from scenesift_client.api import ClientError
+
+        problem = explain(error)
+        if problem is None and not isinstance(error, ClientError):
+            raise
+        sys.exit(f"Error: {problem.detail if problem else error}")

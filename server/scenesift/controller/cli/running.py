@@ -1,0 +1,53 @@
+"""The commands that run until they are stopped."""
+
+import threading
+from contextlib import nullcontext, suppress
+
+from scenesift.controller import serving
+from scenesift.controller.cli.terminal import notes
+from scenesift.controller.processes import Supervised
+from scenesift.model.features.weights import fetch_model
+from scenesift.model.library.library import Library, open_library
+from scenesift.settings import Settings
+
+
+def prepare(settings: Settings) -> Library:
+    """Do here what can fail for a reason that the user must hear, before children are started."""
+    library = open_library(settings)
+    fetch_model(settings.model_folder)
+    return library
+
+
+def background_worker(settings: Settings) -> Supervised:
+    return Supervised("scenesift.controller.jobs:run_worker", settings)
+
+
+def say_address(settings: Settings, address: str) -> None:
+    notes.print(f"Serving at {address} (API guide: {address}/docs). Ctrl-C stops it.")
+    notes.print(f"The admin's token is in {settings.token_file}")
+
+
+def wait_until_stopped() -> None:
+    with suppress(KeyboardInterrupt, SystemExit):
+        # Windows does not interrupt a wait that has no time limit.
+        while not threading.Event().wait(1):
+            pass
+
+
+def serve(settings: Settings, host: str, port: int, *, with_worker: bool) -> None:
+    prepare(settings)
+    with (
+        serving.listen(host, port) as listener,
+        serving.announced(settings, serving.address_of(listener)),
+        background_worker(settings) if with_worker else nullcontext(),
+        suppress(KeyboardInterrupt, SystemExit),
+    ):
+        say_address(settings, serving.address_of(listener))
+        serving.run_server(settings, listener)
+
+
+def work(settings: Settings) -> None:
+    prepare(settings)
+    with background_worker(settings):
+        notes.print("Running background jobs. Ctrl-C stops them.")
+        wait_until_stopped()

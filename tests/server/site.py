@@ -1,0 +1,92 @@
+"""The real API on a loopback port inside the test's process, with background work run by hand."""
+
+import threading
+
+import httpx
+import uvicorn
+
+from scenesift.controller.api.app import create_app
+from scenesift.controller.encoder import load_encoder
+from scenesift.controller.serving import address_of, listen
+from scenesift.model.library import imports, tasks
+from scenesift.model.library.folders import list_files
+from scenesift.model.library.reading import read_batch
+from scenesift.model.library.vectors import encode_batch
+from scenesift_client.api import Client
+from tests.pictures import jpeg
+from tests.samples import SAMPLES, sample_jpeg
+
+
+class Site:
+    def __init__(self, settings):
+        self.settings = settings
+        self.app = create_app(settings)
+        self.library = self.app.state.services.library
+        self._seed = 0
+
+    def __enter__(self):
+        listener = listen("127.0.0.1", 0)
+        self._server = uvicorn.Server(uvicorn.Config(self.app, log_config=None, access_log=False))
+        self._thread = threading.Thread(target=self._server.run, args=([listener],))
+        self._thread.start()
+        self.url, token = address_of(listener), self.settings.token_file.read_text()
+        self.client = Client(self.url, token)
+        headers = {"Authorization": f"Bearer {token}"}
+        self.http = httpx.Client(base_url=f"{self.url}/api/v1", headers=headers, timeout=60)
+        return self
+
+    def __exit__(self, *_):
+        self.client.close()
+        self.http.close()
+        self._server.should_exit = True
+        self._thread.join()
+        self.library.database.engine.dispose()
+
+    def post(self, content, name="photo.jpg", headers=None, **fields):
+        return self.http.post(
+            "/photos", files={"file": (name, content)}, data=fields, headers=headers
+        )
+
+    def add(self, name="photo.jpg", *, fields=None, **tags):
+        """Upload a new made-up picture with these EXIF tags, and return the photo."""
+        self._seed += 1
+        response = self.post(jpeg(seed=self._seed, **tags), name, **fields or {})
+        assert response.status_code == 201, response.text
+        return response.json()
+
+    def add_samples(self):
+        """Upload the real photos under names that say nothing, and map their own names to ids."""
+        ids = {name: self.post(sample_jpeg(name)).json()["id"] for name in SAMPLES}
+        self.work()
+        return ids
+
+    def start_import(self, *paths, incident=None):
+        with self.library.database.writing() as db:
+            listing, owner = list_files(paths), self.library.owner
+            return imports.start_import(db, listing, user=owner, incident=incident)
+
+    def import_paths(self, *paths, incident=None):
+        import_id = self.start_import(*paths, incident=incident)
+        self.work()
+        return self.client.import_report(import_id)
+
+    def work(self):
+        while self._is_due(tasks.Kind.READ):
+            read_batch(self.library)
+        while self._is_due(tasks.Kind.ENCODE):
+            encode_batch(self.library, load_encoder(self.settings))
+
+    def _is_due(self, kind):
+        with self.library.database.reading() as db:
+            return tasks.is_due(db, kind)
+
+    def get(self, path, **parameters):
+        response = self.http.get(path, params={k.rstrip("_"): v for k, v in parameters.items()})
+        assert response.status_code == 200, response.text
+        return response.json()
+
+    def search(self, q="", **parameters):
+        return self.get("/search", q=q, **parameters)
+
+    def ids(self, q="", **parameters):
+        return [photo["id"] for photo in self.search(q, **{"limit": 500} | parameters)["items"]]
