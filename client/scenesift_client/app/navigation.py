@@ -31,7 +31,7 @@ class Destination(Control):
     def paint(self, painter: Painter, box: Box) -> None:
         x, _ = box.centre
         pill = Box.around(x, 26, 56, 32)
-        if self.current or self.pressed:
+        if self.current or self.pressed or self.hovered:
             painter.fill(pill, "navigation_current", radius=16, opacity=1 if self.current else 0.3)
         painter.icon(self.icon, *pill.centre, "navigation" if self.current else "navigation_text")
         if self.current:

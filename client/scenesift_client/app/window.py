@@ -8,9 +8,12 @@ from threading import Event
 from kivy.app import App
 from kivy.clock import Clock
 from kivy.core.window import Window
+from kivy.metrics import dp
 
 from scenesift_client.api import Client
 from scenesift_client.app.keyboard import Keyboard
+from scenesift_client.app.navigation import Logo
+from scenesift_client.app.pointer import Pointer
 from scenesift_client.app.shell import Shell
 from scenesift_client.app.state.cache import DiskCache, MemoryCache
 from scenesift_client.app.state.calls import Backend, Workers
@@ -32,6 +35,7 @@ class SceneSiftApp(App):
     def __init__(self, client: Client, cache_folder: Path, stopping: Event) -> None:
         super().__init__()
         self._stopping = stopping
+        self._icon_file = cache_folder / "icon.png"
         self._dark_marker = cache_folder / "dark-theme"
         self._workers = Workers(_THREADS)
         backend = Backend(
@@ -52,13 +56,20 @@ class SceneSiftApp(App):
     def build(self) -> Shell:
         self._use_theme(dark=self._dark_marker.exists())
         shell = Shell(self.state, self.pictures, self._toggle_theme)
-        self._keyboard = Keyboard(shell)
+        self._keyboard, self._pointer = Keyboard(shell), Pointer()
         self._ticking = Clock.schedule_interval(self._tick, _TICK_SECONDS)
         return shell
+
+    def on_start(self) -> None:
+        logo = Logo(size=(dp(48), dp(48)))
+        logo.paint_now()
+        logo.export_to_png(str(self._icon_file))
+        Window.set_icon(str(self._icon_file))
 
     def on_stop(self) -> None:
         self._ticking.cancel()
         self._keyboard.close()
+        self._pointer.close()
         self._workers.close()
 
     def open_settings(self, *_: object) -> bool:
@@ -72,6 +83,7 @@ class SceneSiftApp(App):
         now = time.monotonic()
         self.state.tick(now)
         self.pictures.tick(now)
+        self._pointer.look()
 
     def _update(self, _: float) -> None:
         self.state.settle()

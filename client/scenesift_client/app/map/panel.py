@@ -16,6 +16,9 @@ from scenesift_client.app.ui.text import BODY_BOLD, CAPTION, SMALL, shortened, t
 from scenesift_client.app.ui.textures import Textures
 
 _CREDIT_HEIGHT = 18
+_PIN_REACH = 31
+# The least that holds the buttons, with the zoom buttons in a row and in a column.
+_MIN_HEIGHT, _MIN_HEIGHT_FOR_COLUMN = 190, 260
 _FOLDED_HEIGHT = TARGET + 16
 _PAN_KEYS = {"left": (80, 0), "right": (-80, 0), "up": (0, 80), "down": (0, -80)}
 
@@ -41,6 +44,7 @@ class MapPanel(PanZoom):
         self._fold.text = "Show map" if self._folded else "Hide map"
         self._fold.icon = "chevron_down" if self._folded else "chevron_up"
         self._streets.update()
+        self.size_hint_min_y = None if self._folded else dp(_MIN_HEIGHT)
         if self._folded:
             self.size_hint, self.height = (1, None), dp(_FOLDED_HEIGHT)
             self.show(self._fold)
@@ -71,19 +75,17 @@ class MapPanel(PanZoom):
         super().fit()
         self._map.fit()
 
-    def tap(self, x: float, y: float, reach: float = TARGET * 0.65) -> bool:
-        distances = {pin: math.dist(box.centre, (x, y)) for pin, box in self.placed_pins}
-        distances = {pin: far for pin, far in distances.items() if far <= reach}
-        if distances:
-            pin, chosen = min(distances, key=distances.__getitem__), self._state.search.pin
-            self._state.search.set_pin(None if chosen and chosen.id == pin.id else pin)
-        return bool(distances)
+    def tap(self, x: float, y: float) -> bool:
+        return self._choose(self._pin_near((x, y), _PIN_REACH))
+
+    def cursor_at(self, x: float, y: float) -> str:
+        return "hand" if self._pin_near(self.point_at(x, y), _PIN_REACH) else "arrow"
 
     def handle_key(self, key: str) -> bool:
         if key in _PAN_KEYS:
             self.pan(*_PAN_KEYS[key])
             return True
-        return key == "enter" and self.tap(*self.box.centre, reach=math.inf)
+        return key == "enter" and self._choose(self._pin_near(self.box.centre, math.inf))
 
     def paint(self, painter: Painter, box: Box) -> None:
         if self._folded:
@@ -104,6 +106,18 @@ class MapPanel(PanZoom):
             painter.text(notice, plate.x + 46, plate.centre[1], BODY_BOLD, "warning")
         if self.focused:
             painter.focus_ring(box, radius=8)
+
+    def _pin_near(self, point: tuple[float, float], reach: float) -> Pin | None:
+        distances = [(math.dist(box.centre, point), pin) for pin, box in self.placed_pins]
+        distance, pin = min(distances, key=lambda pair: pair[0], default=(0, None))
+        return pin if distance <= reach else None
+
+    def _choose(self, pin: Pin | None) -> bool:
+        """List the pin's photos, or everything again if it was the chosen one."""
+        if pin:
+            chosen = self._state.search.pin
+            self._state.search.set_pin(None if chosen and chosen.id == pin.id else pin)
+        return pin is not None
 
     def _notice(self) -> str:
         results = self._state.search.results
@@ -132,13 +146,15 @@ class MapPanel(PanZoom):
         if self._narrow:
             left = min(box.width / 3, 270)
             return Box(left, 40, box.width - left - 104, box.height - 104)
-        return Box(40, 48, box.width - 80, box.height - 256)
+        return Box(32, 48, box.width - 64, box.height - 256)
 
     def _arrange(self, *_: object) -> None:
         box = self.box
         if not self._folded:
             self._map.resize(box.width, box.height, self._clear_of_buttons(box))
         room = Box(16, 8 if self._folded else 16, box.width - 32, box.height - _CREDIT_HEIGHT - 22)
+        short = box.height < _MIN_HEIGHT_FOR_COLUMN
+        self._zoom_buttons.orientation = "horizontal" if short else "vertical"
         self.align(self._fold, room, 0, 0)
         self.align(self._area, room, 1 if self._narrow else 0.5, 0)
         self.align(self._streets, room._replace(x=12, height=room.height - 32), 0, 1)

@@ -27,7 +27,7 @@ class StreetSwitch(Control):
             self.repaint()
 
     def paint(self, painter: Painter, box: Box) -> None:
-        painter.fill(box, "tint" if self.pressed else "surface", radius=12)
+        painter.fill(box, "tint" if self.pressed or self.hovered else "surface", radius=12)
         painter.outline(box, "outline", radius=12)
         if self._on:
             painter.icon("toggle_switch", 26, box.height / 2, "primary", size=34)

@@ -48,7 +48,7 @@ class Card(Control):
             painter.fill(Box(_PADDING, caption.y + 13, box.width * 0.6, 12), "divider", radius=6)
             painter.fill(Box(_PADDING, caption.y + 33, box.width * 0.4, 10), "divider", radius=5)
         painter.round_off(box, "background", _RADIUS)
-        painter.outline(box, "divider", _RADIUS)
+        painter.outline(box, "outline" if self.hovered else "divider", _RADIUS)
         if self.focused:
             painter.focus_ring(box, _RADIUS)
 

@@ -57,7 +57,7 @@ class Month(Focusable):
             painter.focus_ring(disc, 22)
 
     def on_touch_down(self, touch: MotionEvent) -> bool:
-        x, y = self.point_of(touch)
+        x, y = self.point_at(*touch.pos)
         day = self.picker.cells().get((int((y - _HEADER) // TARGET), int(x * 7 // self.box.width)))
         if not (day and is_press(touch)):
             return False

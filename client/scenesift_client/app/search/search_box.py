@@ -25,7 +25,7 @@ class SearchBox(Focusable):
         super().__init__(size_hint_y=None, height=dp(HEIGHT))
         self._search = search
         self.field = TextInput(
-            hint_text="Search photos, such as flooded road -boat",
+            hint_text="Search for anything in the photos",
             font_size=sp(20),
             multiline=False,
             text_validate_unfocus=False,
@@ -54,6 +54,9 @@ class SearchBox(Focusable):
         self.field.hint_text_color = theme.rgba("muted")
         self.field.cursor_color = theme.rgba("primary")
         self.field.selection_color = theme.rgba("primary", 0.3)
+
+    def cursor_at(self, x: float, y: float) -> str:
+        return "ibeam"
 
     def on_focused(self, *_: object) -> None:
         self.field.focus = self.focused

@@ -15,7 +15,7 @@ _STREET_ZOOM, _REGION_ZOOM = 15, 9
 _FIT_STEP = 4
 # Pins are fetched this far beyond the edges, so a short drag finds them ready.
 _PIN_MARGIN = 192
-_BASE_MAP_SECONDS = 30
+_BASE_MAP_SECONDS, _FIRST_BASE_MAP_SECONDS = 30, 2
 
 
 def fit_to_results(
@@ -96,8 +96,8 @@ class MapState:
 
     def tick(self, now: float) -> None:
         # An administrator may change the base map from another device.
-        if now >= self._base_due and not self.switching.busy:
-            self._base_due = now + _BASE_MAP_SECONDS
+        if now >= self._base_due and not (self.switching.busy or self._base_request.busy):
+            self._base_due = now + (_BASE_MAP_SECONDS if self.base else _FIRST_BASE_MAP_SECONDS)
             self._base_request.call(self._backend.client.base_map, self._set_base)
         if self.view != self._pinned_view and not self.pin_request.busy:
             self._load_pins()

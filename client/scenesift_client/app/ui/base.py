@@ -12,7 +12,6 @@ from kivy.graphics import (
     ScissorPush,
     Translate,
 )
-from kivy.input import MotionEvent
 from kivy.metrics import dp, sp
 from kivy.properties import StringProperty
 from kivy.uix.boxlayout import BoxLayout
@@ -50,7 +49,7 @@ class Painted(Widget):
             self.canvas.after.add(ScissorPop())
         for instruction in (PushMatrix(), self._origin, self._drawing, PopMatrix()):
             self.canvas.before.add(instruction)
-        self.repaint = Clock.create_trigger(self._paint_now, -1)
+        self.repaint = Clock.create_trigger(self.paint_now, -1)
         self.fbind("size", self.repaint)
         self.fbind("size", self._follow)
         self.fbind("pos", self._follow)
@@ -68,9 +67,18 @@ class Painted(Widget):
     def paint(self, painter: Painter, box: Box) -> None:
         """Draw the widget. `box` is its own extent."""
 
-    def point_of(self, touch: MotionEvent) -> tuple[float, float]:
-        """Return where a touch is, in dp from the widget's top left."""
-        return to_dp(touch.x - self.x), to_dp(self.y + self.height - touch.y)
+    def paint_now(self, *_: object) -> None:
+        self._drawing.clear()
+        if self.width >= 1 and self.height >= 1:
+            self.paint(Painter(self._drawing), self.box)
+
+    def cursor_at(self, x: float, y: float) -> str:
+        """Name the mouse cursor for a point of the window."""
+        return "arrow"
+
+    def point_at(self, x: float, y: float) -> tuple[float, float]:
+        """Turn a point of the window into dp from the widget's top left."""
+        return to_dp(x - self.x), to_dp(self.y + self.height - y)
 
     def place(self, child: Widget, box: Box) -> None:
         child.size = dp(box.width), dp(box.height)
@@ -97,11 +105,6 @@ class Painted(Widget):
         if scissor := self._scissor:
             scissor.x, scissor.y = round(self.x), round(self.y)
             scissor.width, scissor.height = max(round(self.width), 0), max(round(self.height), 0)
-
-    def _paint_now(self, _: float) -> None:
-        self._drawing.clear()
-        if self.width >= 1 and self.height >= 1:
-            self.paint(Painter(self._drawing), self.box)
 
 
 class Row(Painted, BoxLayout):

@@ -49,12 +49,16 @@ class Control(Focusable):
     """Runs `action` on a tap, Enter or the space bar."""
 
     pressed: bool = BooleanProperty(False)
+    hovered: bool = BooleanProperty(False)
 
     def __init__(self, action: Job, **options: Any) -> None:
         super().__init__(**options)
         self.action = action
-        self.fbind("pressed", self.repaint)
-        self.fbind("disabled", self.repaint)
+        for name in ("pressed", "hovered", "disabled"):
+            self.fbind(name, self.repaint)
+
+    def cursor_at(self, x: float, y: float) -> str:
+        return "arrow" if self.disabled else "hand"
 
     def handle_key(self, key: str) -> bool:
         if key not in ("enter", "spacebar") or self.disabled:
@@ -110,8 +114,8 @@ class Button(Control):
         look = replace(OUTLINED, border="divider", ink="outline") if self.disabled else self.look
         if look.fill:
             painter.fill(box, look.fill, look.radius)
-        if self.pressed:
-            painter.fill(box, look.ink, look.radius, opacity=0.14)
+        if self.pressed or self.hovered:
+            painter.fill(box, look.ink, look.radius, opacity=0.16 if self.pressed else 0.07)
         if look.border:
             painter.outline(box, look.border, look.radius)
         if self.text:

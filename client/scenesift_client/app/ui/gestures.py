@@ -86,7 +86,7 @@ class PanZoom(Focusable):
             return False
         if step := wheel_step(touch):
             if touch.button in ("scrollup", "scrolldown"):
-                self.zoom_smoothly(-step * _WHEEL_LEVELS, self.point_of(touch))
+                self.zoom_smoothly(-step * _WHEEL_LEVELS, self.point_at(*touch.pos))
         elif not super().on_touch_down(touch) and is_press(touch):
             touch.grab(self)
             self._fingers[touch.uid] = touch.pos
@@ -104,8 +104,8 @@ class PanZoom(Focusable):
         self.pan(to_dp(touch.x - before[0]) * share, to_dp(before[1] - touch.y) * share)
         if other:
             spread = max(math.dist(touch.pos, other), 1) / max(math.dist(before, other), 1)
-            x, y = (touch.x + other[0]) / 2, (touch.y + other[1]) / 2
-            self.zoom(math.log2(spread), to_dp(x - self.x), to_dp(self.top - y))
+            between = self.point_at((touch.x + other[0]) / 2, (touch.y + other[1]) / 2)
+            self.zoom(math.log2(spread), *between)
         return True
 
     def on_touch_up(self, touch: MotionEvent) -> bool:
@@ -114,8 +114,8 @@ class PanZoom(Focusable):
         touch.ungrab(self)
         self._fingers.pop(touch.uid, None)
         tapped = not self._fingers and not has_dragged(touch)
-        if tapped and not self.tap(*self.point_of(touch)) and touch.is_double_tap:
-            self.zoom_smoothly(1, self.point_of(touch))
+        if tapped and not self.tap(*self.point_at(*touch.pos)) and touch.is_double_tap:
+            self.zoom_smoothly(1, self.point_at(*touch.pos))
         return True
 
     def _zoom_further(self, elapsed_seconds: float) -> bool:

@@ -119,7 +119,7 @@ class Scroller(Painted):
             self.glide_by(speed * _FLING_SECONDS, _FLING_SECONDS)
 
     def _along(self, touch: MotionEvent) -> float:
-        return self.point_of(touch)[0 if self._sideways else 1]
+        return self.point_at(*touch.pos)[0 if self._sideways else 1]
 
     def _bounded(self, offset: float) -> float:
         return min(max(offset, 0), self.max_offset)

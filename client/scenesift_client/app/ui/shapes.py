@@ -50,12 +50,7 @@ def _disc(radius: int, part: Part, stroke: int) -> Texture:
     half = [0, *(step + 0.5 for step in range(radius))]
     rows = [[bytes((255, 255, 255, round(255 * opacity(x, y)))) for x in half] for y in half]
     lines = [b"".join(row[::-1] + row) for row in rows]
-    pixels = b"".join(lines[::-1] + lines)
-
-    def fill(texture: Texture) -> None:
-        texture.blit_buffer(pixels, colorfmt="rgba")
-
     texture = Texture.create(size=(2 * radius + 2,) * 2, colorfmt="rgba")
     texture.mag_filter = texture.min_filter = "nearest"
-    fill(texture)
+    texture.blit_buffer(b"".join(lines[::-1] + lines), colorfmt="rgba")
     return texture
