@@ -3,15 +3,18 @@
 import threading
 
 import httpx
+import numpy as np
 import uvicorn
 
 from scenesift.controller.api.app import create_app
 from scenesift.controller.encoder import load_encoder
 from scenesift.controller.serving import address_of, listen
 from scenesift.model.library import imports, tasks
+from scenesift.model.library.changes import announce_photos
 from scenesift.model.library.folders import list_files
 from scenesift.model.library.reading import read_batch
-from scenesift.model.library.vectors import encode_batch
+from scenesift.model.library.schema import File, Photo, Vector
+from scenesift.model.library.vectors import STORED_TYPE, encode_batch
 from scenesift_client.api import Client
 from tests.pictures import jpeg
 from tests.samples import SAMPLES, sample_jpeg
@@ -59,6 +62,30 @@ class Site:
         ids = {name: self.post(sample_jpeg(name)).json()["id"] for name in SAMPLES}
         self.work()
         return ids
+
+    def add_many(self, count, *, position=lambda n: None):
+        """Add records with random vectors, where a test needs more photos than it could encode."""
+        encoder, random = load_encoder(self.settings), np.random.default_rng(self._seed)
+        self._seed += 1
+        photos = []
+        with self.library.database.writing() as db:
+            for n in range(count):
+                file = File(
+                    sha256=random.bytes(32).hex(), filename="x.jpg", size_bytes=1, media_type=""
+                )
+                photo = Photo(file=file, width=1, height=1, words="odd" if n % 2 else "even")
+                if at := position(n):
+                    photo.latitude, photo.longitude = map(float, at)
+                    photo.place = getattr(self.library.places.nearest(*at), "name", None)
+                photos.append(photo)
+            db.add_all(photos)
+            db.flush()
+            for photo in photos:
+                vector = encoder.centre + random.normal(0, 0.02, encoder.dimensions)
+                data = vector.astype(STORED_TYPE).tobytes()
+                db.add(Vector(photo_id=photo.id, extractor=encoder.name, data=data))
+            announce_photos(db, [photo.id for photo in photos])
+        return [photo.id for photo in photos]
 
     def start_import(self, *paths, incident=None):
         with self.library.database.writing() as db:

@@ -2,7 +2,7 @@
 
 import re
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -11,6 +11,7 @@ from pydantic import (
     ConfigDict,
     Field,
     StringConstraints,
+    model_validator,
 )
 
 from scenesift.model.retrieval.filters import Area, Search, parse_time
@@ -73,6 +74,13 @@ class PhotoFields(_Strict):
     taken_at: Annotated[datetime, BeforeValidator(_iso_time)] | None = None
     latitude: Annotated[float, Field(ge=-90, le=90)] | None = None
     longitude: Annotated[float, Field(ge=-180, le=180)] | None = None
+
+    @model_validator(mode="after")
+    def _check_position(self) -> Self:
+        sent = self.model_fields_set & {"latitude", "longitude"}
+        if len(sent) == 1 or (self.latitude is None) != (self.longitude is None):
+            raise ValueError("Give latitude and longitude together")
+        return self
 
 
 class ConceptChanges(_Strict):

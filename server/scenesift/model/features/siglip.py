@@ -62,7 +62,7 @@ class _Tower:
         return np.asarray(self._local.request.infer(source)[0], np.float32)
 
 
-def _pixels(picture: Image.Image) -> Any:
+def to_pixels(picture: Image.Image) -> Any:
     return np.array(picture.convert("RGB").resize((SIDE_PIXELS,) * 2, Image.Resampling.BILINEAR))
 
 
@@ -70,7 +70,7 @@ def _test_pictures() -> list[Any]:
     """Make blurred patches of colour at a few scales."""
     random = np.random.default_rng(0)
     cells = [random.integers(0, 256, (side, side, 3), np.uint8) for side in (3, 6, 12, 24)]
-    return [_pixels(Image.fromarray(cell)) for cell in cells]
+    return [to_pixels(Image.fromarray(cell)) for cell in cells]
 
 
 class SigLip:
@@ -94,7 +94,7 @@ class SigLip:
 
     def encode_pictures(self, pictures: Sequence[Image.Image]) -> Floats:
         tower = self._picture_tower()
-        rows = self._threads().map(lambda picture: tower(_pixels(picture)), pictures)
+        rows = self._threads().map(lambda picture: tower(to_pixels(picture)), pictures)
         return np.array(list(rows), np.float32).reshape(-1, WIDTH)
 
     def encode_texts(self, texts: Sequence[str], *, keep: bool = False) -> Floats:

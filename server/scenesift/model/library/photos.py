@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session, joinedload
 
-from scenesift.errors import ConflictError, InvalidInputError, NotFoundError
+from scenesift.errors import ConflictError, NotFoundError
 from scenesift.model.library.changes import announce_photos
 from scenesift.model.library.intake import Arrival
 from scenesift.model.library.library import Library
@@ -100,8 +100,6 @@ def _set_fields(library: Library, photo: Photo, fields: Mapping[str, Any]) -> No
             photo.utc_offset_seconds = None
     for name, value in fields.items():
         setattr(photo, name, value)
-    if (photo.latitude is None) != (photo.longitude is None):
-        raise InvalidInputError("Give latitude and longitude together.")
     if (photo.latitude, photo.longitude) == (0, 0):
         photo.latitude = photo.longitude = None
     photo.place = None

@@ -55,9 +55,7 @@ def encode_batch(library: Library, extractor: Extractor) -> None:
     with library.database.writing() as db:
         batch = tasks.claim(db, tasks.Kind.ENCODE, limit=BATCH_PHOTOS)
         query = select(Photo.id, File.sha256).join(File)
-        hashes = dict(
-            db.execute(query.where(Photo.id.in_(t.photo_id for t in batch))).tuples().all()
-        )
+        hashes = dict(db.execute(query.where(Photo.id.in_(t.photo_id for t in batch))).all())
     pictures: dict[Task, Image.Image] = {}
     failures: dict[Task, str] = {}
     for task in batch:

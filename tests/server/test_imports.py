@@ -1,0 +1,135 @@
+"""Importing folders, and carrying on after a worker dies."""
+
+import os
+import subprocess
+import sys
+
+from sqlalchemy import select, update
+
+from scenesift.controller.encoder import load_encoder
+from scenesift.model.library import reading, tasks
+from scenesift.model.library.schema import Task, Vector
+from scenesift.model.library.vectors import adopt_extractor, encode_batch
+from tests.pictures import jpeg
+
+
+def write(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    return folder
+
+
+def test_a_messy_folder_imports_its_photos_and_names_its_bad_files(site, tmp_path):
+    clutter = ["._a.jpg", ".DS_Store", "Thumbs.db", "@eaDir/a.jpg/thumb.jpg"]
+    folder = write(
+        tmp_path / "card",
+        {"a/DJI_0001.JPG": jpeg(seed=1), "b/DJI_0001.JPG": jpeg(seed=2), "copy.jpg": jpeg(seed=1)}
+        | {
+            "really-jpeg.png": jpeg(seed=3),
+            "bare": jpeg(seed=4),
+            os.fsdecode(b"\xff.jpg"): jpeg(seed=5),
+        }
+        | {"cut.jpg": jpeg()[:-300], "empty.jpg": b""}
+        | dict.fromkeys(clutter, jpeg(seed=9)),
+    )
+    (folder / "a" / "loop").symlink_to(folder)
+    (folder / "self").symlink_to(folder / "self")
+    os.mkfifo(folder / "pipe")
+
+    report = site.import_paths(folder, folder / "a")
+
+    assert (report.added, report.duplicates) == (5, 1)
+    assert [each.file for each in report.skipped] == [
+        str(folder / "cut.jpg"),
+        str(folder / "empty.jpg"),
+    ]
+    assert "cut short" in report.skipped[0].reason
+    assert "empty" in report.skipped[1].reason
+    assert len(site.ids("DJI_0001")) == 2
+    progress = site.client.status().latest_import
+    assert (progress.total, progress.remaining, progress.skipped) == (8, 0, 2)
+
+
+def test_importing_again_reads_only_files_that_changed(site, tmp_path, monkeypatch):
+    folder = write(tmp_path / "card", {"1.jpg": jpeg(seed=1), "2.jpg": jpeg(seed=2)})
+    site.import_paths(folder)
+    write(folder, {"2.jpg": jpeg(seed=3)})
+    taken_in, take_in = [], reading.take_in
+    monkeypatch.setattr(reading, "take_in", lambda *a: taken_in.append(a[2]) or take_in(*a))
+
+    report = site.import_paths(folder, incident="Storm")
+
+    assert (report.added, report.duplicates, taken_in) == (1, 1, ["2.jpg"])
+    assert (len(site.ids()), len(site.ids(incident="Storm"))) == (3, 2)
+
+
+def test_a_second_run_settles_an_interrupted_import_too(site, tmp_path):
+    folder = write(tmp_path / "card", {f"{n}.jpg": jpeg(seed=n) for n in range(40)})
+    site.start_import(folder)
+    reading.read_batch(site.library)
+
+    report = site.import_paths(folder)
+
+    assert (report.added, report.duplicates) == (40 - reading.BATCH_FILES, reading.BATCH_FILES)
+    assert (site.client.status().photos, site.client.status().pending) == (40, 0)
+
+
+def die_holding_a_batch(site):
+    """Claim work in the name of a process that has ended, and let the sweep notice."""
+    with subprocess.Popen([sys.executable, "-c", ""]) as ended:
+        pass
+    with site.library.database.writing() as db:
+        batch = tasks.claim(db, tasks.Kind.READ, limit=reading.BATCH_FILES)
+        for task in batch:
+            task.holder = f"{tasks.this_machine()} {ended.pid}"
+        db.flush()
+        tasks.expire(db, tasks.dead_holders(db))
+    return batch
+
+
+def test_a_file_that_keeps_killing_its_worker_is_set_aside_alone(site, tmp_path):
+    folder = write(tmp_path / "card", {f"{n}.jpg": jpeg(seed=n) for n in range(3)})
+    import_id = site.start_import(folder)
+
+    sizes = [len(die_holding_a_batch(site)) for _ in range(tasks.MAX_CRASHES)]
+    site.work()
+
+    report = site.client.import_report(import_id)
+    assert sizes == [3, 1, 1]
+    assert (report.added, [each.file for each in report.skipped]) == (2, [str(folder / "0.jpg")])
+    assert "crashed or hung" in report.skipped[0].reason
+
+
+def test_a_store_that_cannot_be_written_puts_files_off_rather_than_skipping_them(site, tmp_path):
+    obstacle = site.settings.home / "store"
+    obstacle.write_text("not a folder")
+
+    report = site.import_paths(write(tmp_path / "card", {"1.jpg": jpeg()}))
+
+    assert (report.added, report.skipped, site.client.status().failed) == (0, (), 1)
+    obstacle.unlink()
+    with site.library.database.writing() as db:
+        db.execute(update(Task).values(due_at=tasks.now()))
+    site.work()
+    assert (site.client.status().photos, site.client.status().failed) == (1, 0)
+
+
+def test_another_extractor_is_a_backfill_that_searches_never_mix_in(site, monkeypatch):
+    ids = site.add_samples()
+    encoder = load_encoder(site.settings)
+    with monkeypatch.context() as patch:
+        patch.setattr(encoder, "name", "another")
+        patch.setattr(
+            encoder,
+            "encode_pictures",
+            lambda pictures: -encoder.centre[None].repeat(len(pictures), 0),
+        )
+        with site.library.database.writing() as db:
+            adopt_extractor(db, encoder)
+        assert site.client.status().pending == len(ids)
+        encode_batch(site.library, encoder)
+
+    with site.library.database.reading() as db:
+        assert len(db.scalars(select(Vector.extractor)).all()) == 2 * len(ids)
+    assert site.ids("cat") == [ids["cat.jpg"]]
