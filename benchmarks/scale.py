@@ -131,9 +131,8 @@ def main(folder: Path, photos: int = 100_000) -> None:
                 started = time.perf_counter()
                 with ThreadPoolExecutor(users) as threads:
                     pages = list(threads.map(lambda q: client.search(Search(q)), CONCEPTS * 30))
-                print(
-                    f"  {users} at once: {len(pages) / (time.perf_counter() - started):.0f} searches a second"
-                )
+                rate = len(pages) / (time.perf_counter() - started)
+                print(f"  {users} at once: {rate:.0f} searches a second")
             print(f"  memory: {psutil.Process(pid).memory_info().rss / 1e9:.2f} GB")
             print(
                 f"  exact top 100 found: {exact_overlap(settings, client, vectors):.1f}", flush=True
