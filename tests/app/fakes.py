@@ -20,6 +20,7 @@ class FakeClient:
     def __init__(self, count):
         self.photos = [make_photo(number) for number in range(count)]
         self.matches = count
+        self.failed = 0
         self.ready = True
         self.error = None
         self.searches = []
@@ -35,7 +36,7 @@ class FakeClient:
     def status(self):
         if self.error:
             raise self.error
-        return Status(len(self.photos), 0, 0, len(self.photos), None)
+        return Status(len(self.photos), 0, self.failed, len(self.photos), None)
 
     def search(self, search, *, limit, cursor=None):
         self.searches.append(search)

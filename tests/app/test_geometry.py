@@ -40,6 +40,14 @@ def test_zooming_keeps_the_place_under_the_pointer(position, zoom, levels, right
     ]
 
 
+def test_a_smooth_zoom_ends_on_the_whole_level():
+    view = looking_at(0, 0, 8)
+    for _ in range(7):
+        view = view.zoomed(-1 / 7, 200, 300)
+
+    assert view.zoom == 7
+
+
 @given(views)
 def test_tiles_exist_and_cover_the_screen(view):
     zoom = round(view.zoom)

@@ -4,6 +4,7 @@ import pytest
 
 from scenesift_client.api import RefusedError, UnreachableError
 from scenesift_client.app.state.dates import PRESETS, Days
+from scenesift_client.app.state.preferences import Preferences
 from scenesift_client.app.state.results import PAGE_SIZE
 from scenesift_client.app.state.root import AppState
 from scenesift_client.app.state.server import PATIENCE_SECONDS
@@ -12,11 +13,11 @@ from tests.app.fakes import FakeClient, Network
 
 
 class World:
-    def __init__(self, count=150):
+    def __init__(self, folder, count=150):
         self.client = FakeClient(count)
         self.network = Network(self.client)
         self.now = 0
-        self.state = AppState(self.network.backend, self.now)
+        self.state = AppState(self.network.backend, Preferences(folder / "choices"), self.now)
         self.search, self.map, self.viewer = self.state.search, self.state.map, self.state.viewer
 
     def wait(self, seconds=0.5):
@@ -31,14 +32,14 @@ class World:
 
 
 @pytest.fixture
-def world():
-    world = World()
+def world(tmp_path):
+    world = World(tmp_path)
     world.wait()
     return world
 
 
-def test_a_search_typed_while_the_server_starts_is_sent_once_it_is_ready():
-    world = World()
+def test_a_search_typed_while_the_server_starts_is_sent_once_it_is_ready(tmp_path):
+    world = World(tmp_path)
     world.client.ready = False
     world.search.submit("flood")
     world.wait(5)
@@ -50,8 +51,8 @@ def test_a_search_typed_while_the_server_starts_is_sent_once_it_is_ready():
     assert [search.q for search in world.client.searches] == ["flood"]
 
 
-def test_a_server_that_never_starts_becomes_an_error_and_retry_waits_again():
-    world = World()
+def test_a_server_that_never_starts_becomes_an_error_and_retry_waits_again(tmp_path):
+    world = World(tmp_path)
     world.client.ready = False
     world.wait(PATIENCE_SECONDS + 1)
     assert "not answering" in world.state.error
@@ -150,8 +151,8 @@ def test_a_reply_that_is_not_the_api_s_becomes_an_error(world):
     assert "Cannot read the server's reply" in world.state.error
 
 
-def test_results_follow_an_import_every_two_seconds_and_end_complete():
-    world = World(count=1)
+def test_results_follow_an_import_every_two_seconds_and_end_complete(tmp_path):
+    world = World(tmp_path, count=1)
     for _ in range(50):
         world.client.add_photo()
         world.wait(0.2)
@@ -248,3 +249,20 @@ def test_more_like_this_sets_the_words_aside_until_it_is_removed(world):
     world.search.set_like(None)
 
     assert world.search.text == "flood"
+
+
+def test_dismissed_problems_stay_dismissed_until_there_are_new_ones(tmp_path):
+    def start(failed):
+        world = World(tmp_path)
+        world.client.failed = failed
+        world.wait()
+        return world.state.server
+
+    (tmp_path / "choices").write_text("[damaged")
+    assert not start(failed=0).has_news
+    server = start(failed=2)
+    assert server.has_news
+
+    server.dismiss_problems()
+
+    assert [start(failed).has_news for failed in (2, 3)] == [False, True]

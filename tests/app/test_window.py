@@ -287,3 +287,25 @@ def test_the_app_stops_quietly_and_writes_only_to_its_cache(display, demo_server
     assert (app.returncode, output) == (0, b"")
     assert any(cache.glob("pictures/*"))
     assert not any(home.iterdir())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Other systems always have a display")
+def test_with_no_display_the_app_says_so_in_one_line(demo_server, tmp_path):
+    environment = {
+        "XDG_CACHE_HOME": str(tmp_path),
+        "XDG_RUNTIME_DIR": str(tmp_path),
+        "SCENESIFT_URL": demo_server.url,
+        "SCENESIFT_TOKEN": demo_server.token,
+    }
+
+    app = subprocess.run(
+        [sys.executable, "-m", "scenesift_client.app"],
+        env=environment,
+        capture_output=True,
+        text=True,
+        timeout=30,
+    )
+
+    assert app.returncode == 1
+    assert app.stderr.startswith("Cannot open a window")
+    assert app.stderr.count("\n") == 1

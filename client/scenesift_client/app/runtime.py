@@ -1,6 +1,7 @@
 """Configures Kivy, which reads its settings and opens its window as it is imported."""
 
 import os
+import sys
 from pathlib import Path
 
 from scenesift_client.api import ClientError
@@ -39,6 +40,9 @@ def start_kivy(home: Path) -> None:
         KIVY_IMAGE="sdl2",
         KIVY_TEXT="sdl2",
     )
+    if sys.platform == "linux":
+        # Left to itself, SDL falls back on a window that nobody can see.
+        os.environ.setdefault("SDL_VIDEODRIVER", "x11,wayland")
     from kivy.config import Config
 
     for section, options in _CONFIG.items():

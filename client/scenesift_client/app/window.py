@@ -1,7 +1,6 @@
 """The Kivy application: it joins the state, the screens and the clock."""
 
 import time
-from contextlib import suppress
 from pathlib import Path
 from threading import Event
 
@@ -18,6 +17,7 @@ from scenesift_client.app.shell import Shell
 from scenesift_client.app.state.cache import DiskCache, MemoryCache
 from scenesift_client.app.state.calls import Backend, Workers
 from scenesift_client.app.state.pictures import Pictures
+from scenesift_client.app.state.preferences import Preferences
 from scenesift_client.app.state.root import AppState
 from scenesift_client.app.ui import textures, theme
 from scenesift_client.app.ui.base import repaint_all
@@ -36,7 +36,7 @@ class SceneSiftApp(App):
         super().__init__()
         self._stopping = stopping
         self._icon_file = cache_folder / "icon.png"
-        self._dark_marker = cache_folder / "dark-theme"
+        self._preferences = Preferences(cache_folder / "preferences.json")
         self._workers = Workers(_THREADS)
         backend = Backend(
             client,
@@ -44,7 +44,7 @@ class SceneSiftApp(App):
             on_ui_thread=lambda job: Clock.schedule_once(lambda _: job()),
             changed=Clock.create_trigger(self._update),
         )
-        self.state = AppState(backend, time.monotonic())
+        self.state = AppState(backend, self._preferences, time.monotonic())
         self.pictures = Pictures(
             backend,
             MemoryCache(MEMORY_CACHE_BYTES),
@@ -54,7 +54,7 @@ class SceneSiftApp(App):
         )
 
     def build(self) -> Shell:
-        self._use_theme(dark=self._dark_marker.exists())
+        self._use_theme(dark=bool(self._preferences.get("dark")))
         shell = Shell(self.state, self.pictures, self._toggle_theme)
         self._keyboard, self._pointer = Keyboard(shell), Pointer()
         self._ticking = Clock.schedule_interval(self._tick, _TICK_SECONDS)
@@ -97,8 +97,4 @@ class SceneSiftApp(App):
     def _toggle_theme(self) -> None:
         self._use_theme(dark=not theme.is_dark())
         self.root.update()
-        with suppress(OSError):
-            if theme.is_dark():
-                self._dark_marker.touch()
-            else:
-                self._dark_marker.unlink()
+        self._preferences.set("dark", theme.is_dark())

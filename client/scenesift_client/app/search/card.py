@@ -33,7 +33,7 @@ class Card(Control):
 
     def assign(self, index: int, photo: Photo | None) -> None:
         self.index = index
-        if photo is not self.photo:
+        if photo != self.photo:
             self.photo, self.pressed = photo, False
             self.repaint()
 
@@ -77,9 +77,9 @@ def _paint_caption(painter: Painter, box: Box, photo: Photo) -> None:
     room = box.width - 2 * _PADDING
     painter.text(photo_title(photo), _PADDING, box.y + 18, BODY_BOLD, max_width=room)
     now = datetime.now().astimezone()
-    when = f"· {time_text(photo.taken_at, now)}" if photo.taken_at else ""
+    when = time_text(photo.taken_at, now) if photo.taken_at else ""
     x, middle = float(_PADDING), box.y + 38
-    room -= text_width(when, CAPTION) + 4
+    room -= text_width(when, CAPTION) + 11 * bool(when)
     if where := photo.place or coordinates_text(photo, digits=2):
         x += painter.text(where, x, middle, CAPTION, "muted", max_width=room)
     else:
@@ -88,4 +88,6 @@ def _paint_caption(painter: Painter, box: Box, photo: Photo) -> None:
             painter.icon("map_marker_off_outline", x + 7, middle, "warning", size=16)
             x += 18
         x += painter.text("No position", x, middle, CAPTION_BOLD, "warning", max_width=room)
-    painter.text(when, x + 4, middle, CAPTION, "muted")
+    if when:
+        painter.text("·", x + 5.5, middle, CAPTION, "muted", align=0.5)
+        painter.text(when, x + 11, middle, CAPTION, "muted")

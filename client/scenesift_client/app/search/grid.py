@@ -1,4 +1,7 @@
-"""The scrolling grid. Only the cards in view exist, and they are reused as it moves."""
+"""The scrolling grid. Only the cards in view exist, and they are reused as it moves.
+
+Kivy's RecycleView would lay out every loaded card again for each further page.
+"""
 
 from collections.abc import Sequence
 
@@ -66,6 +69,7 @@ class PhotoGrid(Scroller, Focusable):
         self._grid = Grid(0, 0, 0)
         self._spare: list[Card] = []
         self._requested = range(0)
+        self._anchor = (0, 0.0)
         self._cut_off = CutOff(state.search.show_less_likely)
         self.fbind("focused", self._on_focus)
 
@@ -158,7 +162,13 @@ class PhotoGrid(Scroller, Focusable):
         self.extent, self._requested = grid.height, range(0)
         if grid.width != previous.width and self.offset:
             # Keep the same photo at the top when the window is resized or turned.
-            self.jump_to(grid.box(previous.between(self.offset, self.offset).start).y)
+            # A resize comes in many steps, so the photo is chosen only at the first.
+            index, offset = self._anchor
+            if offset != self.offset:
+                middle = self.offset + previous.row_height / 2
+                index = previous.between(middle, middle).start
+            self.jump_to(grid.box(index).y)
+            self._anchor = index, self.offset
 
     def _take_card(self, index: int) -> Card:
         card = self._spare.pop() if self._spare else Card(self._pictures, self._state.open_photo)

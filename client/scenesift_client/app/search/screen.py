@@ -55,8 +55,6 @@ class SearchScreen(Column):
                 grid.go_to(self._state.viewer.index)
             grid.cursor = self._state.viewer.index
             grid.rearrange()
-            if not grid.focused:
-                focus.set(None)
 
     def start_typing(self) -> None:
         focus.set(self.search_box)

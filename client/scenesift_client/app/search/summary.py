@@ -13,6 +13,8 @@ from scenesift_client.app.ui.overlay import open_menu
 from scenesift_client.app.ui.text import BODY, HEADING
 
 _SORTS: dict[Sort, str] = {"best": "Best match", "newest": "Newest first"}
+# With less room than this, Refresh and the sort menu shrink to icons.
+_BUTTON_ROOM = 330
 
 
 class Summary(Row):
@@ -27,8 +29,9 @@ class Summary(Row):
         self._refresh = Button("Refresh", search.run, icon="refresh", look=FILLED_PILL)
         look = Look("surface", "outline", style=BODY, padding=14)
         self._sort = Button("", self._open_sorts, trailing="menu_down", look=look)
+        self.bind(width=self.update)
 
-    def update(self) -> None:
+    def update(self, *_: object) -> None:
         search, results = self._search, self._search.results
         if results is None:
             self.show()
@@ -42,8 +45,11 @@ class Summary(Row):
         elif page.unlocated and results.search.located is None:
             self._count.text += ","
             self._unlocated.text, detail = f"{page.unlocated:,} without a position", self._unlocated
-        self._sort.text = _SORTS[search.sort]
-        self._refresh.text = "" if self.width < dp(720) else "Refresh"
+        cramped = self.width - self._count.width - (detail.width if detail else 0) < dp(
+            _BUTTON_ROOM
+        )
+        self._sort.text, self._sort.icon = ("", "sort") if cramped else (_SORTS[search.sort], "")
+        self._refresh.text = "" if cramped else "Refresh"
         refresh = self._refresh if search.offers_refresh else None
         self.show(self._count, detail, self._gap, refresh, self._sort)
 

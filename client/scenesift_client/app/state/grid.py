@@ -27,8 +27,8 @@ class Grid:
         return max(int((self.width - 2 * MARGIN + GAP) // (MIN_CARD_WIDTH + GAP)), 1)
 
     @cached_property
-    def card_width(self) -> int:
-        return max(int((self.width - 2 * MARGIN + GAP) / self.columns - GAP), 1)
+    def card_width(self) -> float:
+        return max((self.width - 2 * MARGIN + GAP) / self.columns - GAP, 1)
 
     @cached_property
     def row_height(self) -> int:

@@ -3,14 +3,15 @@
 from scenesift_client.app.state.calls import Backend
 from scenesift_client.app.state.map import MapState
 from scenesift_client.app.state.photo import PhotoState
+from scenesift_client.app.state.preferences import Preferences
 from scenesift_client.app.state.results import Results
 from scenesift_client.app.state.search import SearchState
 from scenesift_client.app.state.server import ServerState
 
 
 class AppState:
-    def __init__(self, backend: Backend, now: float) -> None:
-        self.server = ServerState(backend, now)
+    def __init__(self, backend: Backend, preferences: Preferences, now: float) -> None:
+        self.server = ServerState(backend, preferences, now)
         self.search = SearchState(backend)
         self.map = MapState(backend)
         self.viewer = PhotoState(backend)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from scenesift_client.api import ClientError, ImportReport, Status
 from scenesift_client.app.state.calls import Backend, Latest
+from scenesift_client.app.state.preferences import Preferences
 
 PATIENCE_SECONDS = 40
 _POLL_SECONDS = 1.0
@@ -11,14 +12,14 @@ _POLL_WHILE_STARTING_SECONDS = 0.2
 
 
 class ServerState:
-    def __init__(self, backend: Backend, now: float) -> None:
+    def __init__(self, backend: Backend, preferences: Preferences, now: float) -> None:
         self.status: Status | None = None
         self.error: str | None = None
         self._backend = backend
         self._poll = Latest(backend)
         self._report = Latest(backend)
         self._waiting_since = self._next_poll = now
-        self._dismissed: tuple[int | None, int] | None = None
+        self._preferences = preferences
 
     @property
     def importing(self) -> bool:
@@ -33,17 +34,18 @@ class ServerState:
     @property
     def has_news(self) -> bool:
         """Say whether there is work to follow, or a problem that the user has not dismissed."""
-        return self.working or (any(self._problems) and self._problems != self._dismissed)
+        return self.working or self._problems not in ("", self._preferences.get("dismissed"))
 
     @property
-    def _problems(self) -> tuple[int | None, int]:
-        """Give the latest import if it skipped files, and the count of failed photos."""
+    def _problems(self) -> str:
+        """Identify the skipped files and failed photos, so that new ones are shown again."""
         latest = self.status and self.status.latest_import
         failed = self.status.failed if self.status else 0
-        return latest.id if latest and latest.skipped else None, failed
+        skipped = (latest.id, latest.total, latest.skipped) if latest and latest.skipped else None
+        return f"{skipped} {failed}" if skipped or failed else ""
 
     def dismiss_problems(self) -> None:
-        self._dismissed = self._problems
+        self._preferences.set("dismissed", self._problems)
         self._backend.changed()
 
     def tick(self, now: float) -> None:

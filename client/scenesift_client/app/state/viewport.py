@@ -61,7 +61,10 @@ class Viewport:
 
     def zoomed(self, levels: float, x: float, y: float) -> "Viewport":
         """Zoom, keeping the place under the screen point where it is."""
-        zoom = replace(self, zoom=round(self.zoom + levels, 9))._bounded().zoom
+        zoom = min(max(self.zoom + levels, 0), MAX_ZOOM)
+        if abs(zoom - round(zoom)) < 1e-6:
+            # The many small steps of a smooth zoom must add up to the whole level.
+            zoom = round(zoom)
         growth = math.pow(2, zoom - self.zoom) - 1
         closer = replace(self, zoom=zoom)
         return closer.panned((self.width / 2 - x) * growth, (self.height / 2 - y) * growth)
@@ -131,6 +134,5 @@ class Viewport:
         return metres / metres_per_dp, label
 
     def _bounded(self) -> "Viewport":
-        zoom = min(max(self.zoom, 0), MAX_ZOOM)
-        half = min(self.height / 2 / (TILE_SIZE * math.pow(2, zoom)), 0.5)
-        return replace(self, x=self.x % 1, y=min(max(self.y, half), 1 - half), zoom=zoom)
+        half = min(self.height / 2 / self.world_size, 0.5)
+        return replace(self, x=self.x % 1, y=min(max(self.y, half), 1 - half))

@@ -1,10 +1,12 @@
 """How photos, counts and times are put into words."""
 
 from datetime import date, datetime
+from itertools import accumulate
 
 from scenesift_client.api import Photo, Status
 
-_TITLE_KEYWORDS = 3
+# About what a card has room for.
+_TITLE_CHARACTERS = 27
 
 
 def capitalised(text: str) -> str:
@@ -26,7 +28,9 @@ def short_count(number: int) -> str:
 
 
 def photo_title(photo: Photo) -> str:
-    keywords = ", ".join(photo.keywords[:_TITLE_KEYWORDS])
+    lists = list(accumulate(photo.keywords, lambda listed, keyword: f"{listed}, {keyword}"))
+    fitting = (listed for listed in reversed(lists) if len(listed) <= _TITLE_CHARACTERS)
+    keywords = next(fitting, lists[0] if lists else "")
     return photo.subject or capitalised(keywords) or photo.filename
 
 

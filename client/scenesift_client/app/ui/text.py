@@ -91,6 +91,8 @@ def _label(text: str, style: Style, script: Script) -> Label:
         font_size=sp(style.size),
         bold=style.bold,
         font_hinting="light",
+        # SDL places glyphs on whole pixels, where kerning can swallow a space.
+        font_kerning=False,
         font_script_name=script.code,
         font_direction=script.direction,
     )
