@@ -39,6 +39,7 @@ def start_kivy(home: Path) -> None:
         KIVY_WINDOW="sdl2",
         KIVY_IMAGE="sdl2",
         KIVY_TEXT="sdl2",
+        KIVY_CLIPBOARD="sdl2",
     )
     if sys.platform == "linux":
         # Left to itself, SDL falls back on a window that nobody can see.
@@ -54,3 +55,8 @@ def start_kivy(home: Path) -> None:
         raise WindowError(
             f"Cannot open a window: the app needs a display and OpenGL 2. See {home / 'logs'}."
         )
+
+    from kivy.core import clipboard
+
+    # Selecting text would start xclip, which outlives the app and holds its output open.
+    clipboard.CutBuffer = None
