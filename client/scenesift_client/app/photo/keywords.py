@@ -35,7 +35,8 @@ class KeywordRow(Painted):
         else:
             painter.text("Estimated", 16, middle + 11, CAPTION, "muted")
             painter.bar(bar, score.probability)
-            painter.text(f"{score.probability:.0%}", right, middle, BODY_BOLD, align=1)
+            # Only a person's answer is certain, so an estimate never rounds up to 100%.
+            painter.text(f"{min(score.probability, 0.99):.0%}", right, middle, BODY_BOLD, align=1)
 
 
 class Keywords(Panel):
