@@ -1,0 +1,36 @@
+"""Choosing the best models and fusing their scores: Yang et al., Eq. (8)."""
+
+import numpy as np
+
+from scenesift.model.learning.base import ConceptClassifier
+from scenesift.model.learning.mca import equal_count_edges, interval_correlations
+from scenesift.model.learning.metrics import average_precision
+from scenesift.model.learning.scorers import Blend, Flags, Indices, floats
+from scenesift.model.learning.words import Floats
+
+
+def precisions(scores: Floats, present: Flags) -> Floats:
+    return floats([average_precision(present, column) for column in scores.T])
+
+
+def best_first(scores: Floats, present: Flags) -> Indices:
+    """Order the models, which are the columns, by average precision."""
+    return np.argsort(-precisions(scores, present), kind="stable")
+
+
+class ScoreFusion(ConceptClassifier):
+    """Learns α, β and γ of Eq. (8). X has a column of held-out scores for each model.
+
+    α is a model's mean absolute score, and γ its average precision. β is the size of the MCA
+    correlation between the concept and the interval that a photo's score falls in. Dropping its
+    sign is our choice: γ + β could otherwise be zero, and the score already has a sign.
+    """
+
+    def __init__(self, intervals: int = 5) -> None:
+        self.intervals = intervals
+
+    def learn(self, vectors: Floats, present: Flags) -> Blend:
+        edges = equal_count_edges(vectors, self.intervals)
+        beta = np.abs(interval_correlations(vectors, present, edges))
+        alpha = np.maximum(np.abs(vectors).mean(axis=0), np.float32(1e-6))
+        return Blend(edges, beta, alpha, gamma=precisions(vectors, present))

@@ -1,0 +1,102 @@
+"""The ways to make a concept's detector, each tried on the same folds of its labels."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from scenesift.model.learning.base import deal_folds, out_of_fold, precision_over_folds
+from scenesift.model.learning.calibration import calibrate
+from scenesift.model.learning.fusion import ScoreFusion
+from scenesift.model.learning.guided import GuidedLogistic, Spread
+from scenesift.model.learning.hcfg import (
+    FOLDS,
+    Candidate,
+    Hcfg,
+    fuse,
+    held_out_scores,
+    top_candidates,
+    try_out,
+)
+from scenesift.model.learning.scorers import Committee, Flags, Linear, Member, floats
+from scenesift.model.learning.svm import CappedSvm
+from scenesift.model.learning.trained import TrainedDetector
+from scenesift.model.learning.words import Detector, Floats
+
+ALL_FEATURES_LANDMARKS = 192
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A model learned from all the labels, with out-of-fold scores for them."""
+
+    candidates: list[Candidate]
+    committee: Committee
+    held_out: Floats
+
+    @classmethod
+    def alone(cls, candidate: Candidate) -> "Recipe":
+        unchanged = Linear(floats([1]), floats(0))
+        return cls([candidate], Committee((candidate.member,), unchanged), candidate.held_out)
+
+
+class Trial:
+    """One concept's labels and the models made from them. Each is learned when first asked for."""
+
+    def __init__(
+        self, vectors: Floats, present: Flags, words: Detector | None, background: Floats
+    ) -> None:
+        self.vectors, self.present, self.words = floats(vectors), np.asarray(present, bool), words
+        self.background = floats(background).reshape(-1, self.vectors.shape[1])
+        self.positives = int(self.present.sum())
+        self.negatives = len(self.present) - self.positives
+        self.folds = deal_folds(self.present, FOLDS)
+
+    def precision(self, held_out: Floats) -> float:
+        return precision_over_folds(self.present, held_out, self.folds)
+
+    @cached_property
+    def by_words(self) -> Candidate | None:
+        if self.words is None:
+            return None
+        member = Member(Linear(floats(self.words.weights), floats(self.words.bias)))
+        return Candidate("words", member, member.score(self.vectors))
+
+    @cached_property
+    def guided(self) -> Candidate:
+        spread = Spread.of(np.vstack([self.vectors, self.background]))
+        learn = GuidedLogistic(self.words, spread).learn
+        member = Member(learn(self.vectors, self.present))
+        if len(self.vectors) == 1:
+            return Candidate("logistic", member, member.score(self.vectors))
+        return Candidate(
+            "logistic", member, out_of_fold(learn, self.vectors, self.present, self.folds)
+        )
+
+    @cached_property
+    def hcfg(self) -> Hcfg:
+        return Hcfg().fit(self.vectors, self.present)
+
+    @cached_property
+    def fusion(self) -> Recipe:
+        """The paper's fusion, with our members beside its own, and Q chosen on the folds."""
+        hcfg, labelled = self.hcfg, (self.vectors, self.present, self.folds)
+        svm = CappedSvm(ALL_FEATURES_LANDMARKS)
+        ours = [self.guided, try_out("all-features SVM", svm, hcfg.scaling_, *labelled)]
+        everyone = [*filter(None, [self.by_words]), *ours, *hcfg.svms_, *hcfg.mcas_]
+        best = top_candidates(everyone, self.present, hcfg.top)
+        options = [self._fused(best[:count]) for count in range(2, len(best) + 1)]
+        return max(options, key=lambda recipe: self.precision(recipe.held_out))
+
+    def _fused(self, candidates: list[Candidate]) -> Recipe:
+        scores = held_out_scores(candidates)
+        held_out = out_of_fold(ScoreFusion().learn, scores, self.present, self.folds)
+        return Recipe(candidates, fuse(candidates, self.present), held_out)
+
+    def detector(self, recipe: Recipe) -> TrainedDetector:
+        said = None
+        if words := self.by_words:
+            said = np.concatenate([words.held_out, words.member.score(self.background)])
+        unlabelled = recipe.committee.score(self.background)
+        calibration = calibrate(recipe.held_out, self.present, unlabelled, said)
+        return TrainedDetector(self.vectors.shape[1], recipe.committee, calibration)
