@@ -17,7 +17,7 @@ import typer
 from sqlalchemy import insert, select
 
 from benchmarks.harness import command, empty_home, serving
-from scenesift.controller.encoder import load_encoder
+from scenesift.controller.encoder import load_encoder, load_features
 from scenesift.model.features.layers import Floats
 from scenesift.model.library.library import open_library
 from scenesift.model.library.schema import Change, File, Photo, Vector
@@ -91,7 +91,7 @@ def median_ms(call: Callable[[Any], object], inputs: Iterable[object]) -> float:
 
 def exact_overlap(settings: Settings, client: Client, vectors: Floats) -> float:
     """Compare each phrase's top 100 with the same detector's over unrounded vectors."""
-    index = Index(load_encoder(settings))
+    index = Index(load_features(settings))
     with open_library(settings).database.reading() as db:
         index.refresh(db)
     overlaps = []

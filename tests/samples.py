@@ -2,6 +2,7 @@
 
 from importlib.resources import files
 
+import numpy as np
 from PIL import Image
 
 from tests.pictures import jpeg
@@ -34,8 +35,19 @@ def sample_jpeg(name):
     return jpeg(sample_image(name), taken=taken, position=position)
 
 
-def write_samples(folder):
-    folder.mkdir(parents=True, exist_ok=True)
-    for name in SAMPLES:
-        (folder / name).write_bytes(sample_jpeg(name))
+def crop_of(name, seed):
+    """A JPEG of a random half of a sample's width and height."""
+    image = sample_image(name)
+    corner = np.random.default_rng(seed).uniform(0, 0.5, 2) * image.size
+    return jpeg(image.crop((*corner, *(corner + np.divide(image.size, 2)))))
+
+
+def write_files(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
     return folder
+
+
+def write_samples(folder):
+    return write_files(folder, {name: sample_jpeg(name) for name in SAMPLES})

@@ -22,7 +22,10 @@ def test_every_command_and_option_is_documented():
 
     for name, command in get_command(app).commands.items():
         (row,) = [row for row in rows if row.startswith(f"| `scenesift {name}")]
-        options = [p.secondary_opts or p.opts for p in command.params if p.opts[0].startswith("--")]
+        params = [
+            p for each in getattr(command, "commands", {0: command}).values() for p in each.params
+        ]
+        options = [p.secondary_opts or p.opts for p in params if p.opts[0].startswith("--")]
         assert [option for (option,) in options if option not in row] == []
 
 

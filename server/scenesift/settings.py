@@ -1,6 +1,7 @@
 """Settings, from SCENESIFT_* environment variables or a .env file."""
 
 from pathlib import Path
+from typing import Literal
 
 from platformdirs import user_cache_path, user_data_path
 from pydantic import Field, field_validator
@@ -21,6 +22,7 @@ class Settings(BaseSettings):
     url: str | None = None
     token: str | None = Field(default=None, repr=False)
     model_folder: Path | None = None
+    detector_features: Literal["encoder", "classic"] = "encoder"
     tiles: str | None = None
     tiles_attribution: str | None = None
 

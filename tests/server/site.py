@@ -5,16 +5,20 @@ import threading
 import httpx
 import numpy as np
 import uvicorn
+from sqlalchemy import update
 
 from scenesift.controller.api.app import create_app
-from scenesift.controller.encoder import load_encoder
+from scenesift.controller.encoder import load_encoder, load_features
 from scenesift.controller.serving import address_of, listen
 from scenesift.model.library import imports, tasks
 from scenesift.model.library.changes import announce_photos
+from scenesift.model.library.encoding import adopt_features, encode_batch
 from scenesift.model.library.folders import list_files
 from scenesift.model.library.reading import read_batch
-from scenesift.model.library.schema import File, Photo, Vector
-from scenesift.model.library.vectors import STORED_TYPE, encode_batch
+from scenesift.model.library.schema import File, Photo, Task, Vector
+from scenesift.model.library.vectors import STORED_TYPE
+from scenesift.model.retrieval.trained_scores import score_new_photos
+from scenesift.model.retrieval.trainer import Trainer
 from scenesift_client.api import Client
 from tests.pictures import jpeg
 from tests.samples import SAMPLES, sample_jpeg
@@ -87,21 +91,38 @@ class Site:
             announce_photos(db, [photo.id for photo in photos])
         return [photo.id for photo in photos]
 
-    def start_import(self, *paths, incident=None):
+    def start_import(self, listing, incident=None):
         with self.library.database.writing() as db:
-            listing, owner = list_files(paths), self.library.owner
-            return imports.start_import(db, listing, user=owner, incident=incident)
+            return imports.start_import(db, listing, user=self.library.owner, incident=incident)
 
     def import_paths(self, *paths, incident=None):
-        import_id = self.start_import(*paths, incident=incident)
+        return self.import_listing(list_files(paths), incident)
+
+    def import_listing(self, listing, incident=None):
+        import_id = self.start_import(listing, incident)
         self.work()
         return self.client.import_report(import_id)
 
     def work(self):
-        while self._is_due(tasks.Kind.READ):
-            read_batch(self.library)
-        while self._is_due(tasks.Kind.ENCODE):
-            encode_batch(self.library, load_encoder(self.settings))
+        """Do all that a worker would, without the wait before training."""
+        library, features = self.library, load_features(self.settings)
+        jobs = {
+            tasks.Kind.READ: lambda: read_batch(library),
+            tasks.Kind.ENCODE: lambda: encode_batch(library, features),
+            tasks.Kind.TRAIN: Trainer(library, features).train_next,
+            tasks.Kind.SCORE: lambda: score_new_photos(library.database, features),
+        }
+        with library.database.writing() as db:
+            adopt_features(db, features)
+        for kind, job in jobs.items():
+            with library.database.writing() as db:
+                db.execute(
+                    update(Task)
+                    .where(Task.failure.is_(None), Task.holder.is_(None))
+                    .values(due_at=tasks.now())
+                )
+            while self._is_due(kind):
+                job()
 
     def _is_due(self, kind):
         with self.library.database.reading() as db:

@@ -240,7 +240,7 @@ def test_the_centre_is_nearer_to_pictures_than_the_origin_is(vectors):
 def test_a_cropped_copy_looks_alike_and_other_scenes_seldom_do(scenes, vectors):
     copies = CLASSIC.encode_pictures([picture.crop((16, 12, 304, 228)) for picture in scenes])
 
-    alike = copies @ vectors.T > CLASSIC.similar_cosine
+    alike = copies @ vectors.T > 0.8
 
     assert alike.diagonal().all()
     assert alike[~np.eye(len(scenes), dtype=bool)].mean() == pytest.approx(0.05, abs=0.03)

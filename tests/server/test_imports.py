@@ -4,25 +4,18 @@ import os
 import subprocess
 import sys
 
-from sqlalchemy import select, update
+from sqlalchemy import update
 
-from scenesift.controller.encoder import load_encoder
 from scenesift.model.library import reading, tasks
-from scenesift.model.library.schema import Task, Vector
-from scenesift.model.library.vectors import adopt_extractor, encode_batch
+from scenesift.model.library.folders import list_files
+from scenesift.model.library.schema import Task
 from tests.pictures import jpeg
-
-
-def write(folder, files):
-    for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
-    return folder
+from tests.samples import write_files
 
 
 def test_a_messy_folder_imports_its_photos_and_names_its_bad_files(site, tmp_path):
     clutter = ["._a.jpg", ".DS_Store", "Thumbs.db", "@eaDir/a.jpg/thumb.jpg"]
-    folder = write(
+    folder = write_files(
         tmp_path / "card",
         {"a/DJI_0001.JPG": jpeg(seed=1), "b/DJI_0001.JPG": jpeg(seed=2), "copy.jpg": jpeg(seed=1)}
         | {
@@ -52,9 +45,9 @@ def test_a_messy_folder_imports_its_photos_and_names_its_bad_files(site, tmp_pat
 
 
 def test_importing_again_reads_only_files_that_changed(site, tmp_path, monkeypatch):
-    folder = write(tmp_path / "card", {"1.jpg": jpeg(seed=1), "2.jpg": jpeg(seed=2)})
+    folder = write_files(tmp_path / "card", {"1.jpg": jpeg(seed=1), "2.jpg": jpeg(seed=2)})
     site.import_paths(folder)
-    write(folder, {"2.jpg": jpeg(seed=3)})
+    write_files(folder, {"2.jpg": jpeg(seed=3)})
     taken_in, take_in = [], reading.take_in
     monkeypatch.setattr(reading, "take_in", lambda *a: taken_in.append(a[2]) or take_in(*a))
 
@@ -65,8 +58,8 @@ def test_importing_again_reads_only_files_that_changed(site, tmp_path, monkeypat
 
 
 def test_a_second_run_settles_an_interrupted_import_too(site, tmp_path):
-    folder = write(tmp_path / "card", {f"{n}.jpg": jpeg(seed=n) for n in range(40)})
-    site.start_import(folder)
+    folder = write_files(tmp_path / "card", {f"{n}.jpg": jpeg(seed=n) for n in range(40)})
+    site.start_import(list_files([folder]))
     reading.read_batch(site.library)
 
     report = site.import_paths(folder)
@@ -89,8 +82,8 @@ def die_holding_a_batch(site):
 
 
 def test_a_file_that_keeps_killing_its_worker_is_set_aside_alone(site, tmp_path):
-    folder = write(tmp_path / "card", {f"{n}.jpg": jpeg(seed=n) for n in range(3)})
-    import_id = site.start_import(folder)
+    folder = write_files(tmp_path / "card", {f"{n}.jpg": jpeg(seed=n) for n in range(3)})
+    import_id = site.start_import(list_files([folder]))
 
     sizes = [len(die_holding_a_batch(site)) for _ in range(tasks.MAX_CRASHES)]
     site.work()
@@ -105,7 +98,7 @@ def test_a_store_that_cannot_be_written_puts_files_off_rather_than_skipping_them
     obstacle = site.settings.home / "store"
     obstacle.write_text("not a folder")
 
-    report = site.import_paths(write(tmp_path / "card", {"1.jpg": jpeg()}))
+    report = site.import_paths(write_files(tmp_path / "card", {"1.jpg": jpeg()}))
 
     assert (report.added, report.skipped, site.client.status().failed) == (0, (), 1)
     obstacle.unlink()
@@ -113,23 +106,3 @@ def test_a_store_that_cannot_be_written_puts_files_off_rather_than_skipping_them
         db.execute(update(Task).values(due_at=tasks.now()))
     site.work()
     assert (site.client.status().photos, site.client.status().failed) == (1, 0)
-
-
-def test_another_extractor_is_a_backfill_that_searches_never_mix_in(site, monkeypatch):
-    ids = site.add_samples()
-    encoder = load_encoder(site.settings)
-    with monkeypatch.context() as patch:
-        patch.setattr(encoder, "name", "another")
-        patch.setattr(
-            encoder,
-            "encode_pictures",
-            lambda pictures: -encoder.centre[None].repeat(len(pictures), 0),
-        )
-        with site.library.database.writing() as db:
-            adopt_extractor(db, encoder)
-        assert site.client.status().pending == len(ids)
-        encode_batch(site.library, encoder)
-
-    with site.library.database.reading() as db:
-        assert len(db.scalars(select(Vector.extractor)).all()) == 2 * len(ids)
-    assert site.ids("cat") == [ids["cat.jpg"]]

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scenesift.model.learning.words import Detector, WordsLearner
-from scenesift.model.retrieval.index import sample_of
+from scenesift.model.retrieval.sample import sample_of
 from scenesift.model.retrieval.scan import NO_SCORE, PER_LOGIT, VectorTable
 
 AXES = np.eye(8, dtype=np.float32)

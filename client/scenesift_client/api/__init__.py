@@ -8,7 +8,9 @@ from scenesift_client.api.models import (
     Concept,
     ConceptCount,
     ConceptScore,
+    Detector,
     ImportReport,
+    Job,
     Page,
     Photo,
     Pin,
@@ -16,6 +18,7 @@ from scenesift_client.api.models import (
     Skipped,
     Status,
     Term,
+    TrainingResult,
 )
 
 __all__ = [
@@ -26,7 +29,9 @@ __all__ = [
     "Concept",
     "ConceptCount",
     "ConceptScore",
+    "Detector",
     "ImportReport",
+    "Job",
     "Page",
     "Photo",
     "Pin",
@@ -35,5 +40,6 @@ __all__ = [
     "Skipped",
     "Status",
     "Term",
+    "TrainingResult",
     "UnreachableError",
 ]

@@ -16,18 +16,25 @@ from scenesift_client.api.models import (
     Concept,
     ConceptCount,
     ConceptScore,
+    Detector,
     ImportReport,
+    Job,
     Page,
     Photo,
     Pin,
     Search,
     Status,
+    TrainingResult,
 )
 
 T = TypeVar("T")
 PictureKind = Literal["thumbnail", "preview", "original"]
 
 _converter = make_converter()
+
+
+def _concept_path(concept: str, under: str = "/concepts") -> str:
+    return f"{under}/{quote(concept, safe='')}"
 
 
 class Client:
@@ -76,8 +83,10 @@ class Client:
     def _call(self, reply: type[T], method: str, path: str, **options: Any) -> T:
         return _converter.structure(self.request(method, path, **options).json(), reply)
 
-    def _list(self, item: type[T], field: str, path: str, **options: Any) -> list[T]:
-        body = self.request("GET", path, **options).json()
+    def _list(
+        self, item: type[T], field: str, path: str, method: str = "GET", **options: Any
+    ) -> list[T]:
+        body = self.request(method, path, **options).json()
         return [_converter.structure(entry, item) for entry in body[field]]
 
     def is_ready(self) -> bool:
@@ -115,7 +124,7 @@ class Client:
         """Count the results that each further concept would keep, most first."""
         return self._list(ConceptCount, "concepts", "/search/concepts", params=search.parameters())
 
-    def upload(self, path: Path, **fields: str | float) -> tuple[Photo, bool]:
+    def upload(self, path: Path, **fields: str | float | Sequence[str]) -> tuple[Photo, bool]:
         """Store a file, and say whether it was new. It is searchable once `pending` is 0."""
         with path.open("rb") as file:
             response = self.request(
@@ -150,10 +159,40 @@ class Client:
         return self._call(Concept, "POST", "/concepts", json={"name": name, **fields})
 
     def edit_concept(self, concept: str, **changes: str | Sequence[str]) -> Concept:
-        return self._call(Concept, "PATCH", f"/concepts/{quote(concept, safe='')}", json=changes)
+        return self._call(Concept, "PATCH", _concept_path(concept), json=changes)
 
     def delete_concept(self, concept: str) -> None:
-        self.request("DELETE", f"/concepts/{quote(concept, safe='')}")
+        self.request("DELETE", _concept_path(concept))
+
+    def label(self, photo_id: int, concept: str, *, present: bool | None) -> list[ConceptScore]:
+        """Say whether the photo shows the concept. None is "not sure"."""
+        path = _concept_path(concept, f"/photos/{photo_id}/labels")
+        return self._list(ConceptScore, "concepts", path, "PUT", json={"present": present})
+
+    def remove_label(self, photo_id: int, concept: str) -> list[ConceptScore]:
+        path = _concept_path(concept, f"/photos/{photo_id}/labels")
+        return self._list(ConceptScore, "concepts", path, "DELETE")
+
+    def train(self, concepts: Sequence[str] = ()) -> Job:
+        """Start training these concepts, or all that have labels."""
+        return self._call(Job, "POST", "/training", json={"concepts": list(concepts)})
+
+    def job(self, job_id: int) -> Job:
+        return self._call(Job, "GET", f"/jobs/{job_id}")
+
+    def detectors(self, concept: str) -> list[Detector]:
+        return self._list(Detector, "detectors", f"{_concept_path(concept)}/detectors")
+
+    def activate_detector(self, concept: str, version: int) -> None:
+        """Put a version in service. Version 0 is the concept's words alone."""
+        self.request("POST", f"{_concept_path(concept)}/detectors/{version}/activate")
+
+    def export_detectors(self) -> bytes:
+        return self.request("GET", "/detectors").content
+
+    def import_detectors(self, path: Path) -> list[TrainingResult]:
+        with path.open("rb") as file:
+            return self._list(TrainingResult, "results", "/detectors", "POST", files={"file": file})
 
     def base_map(self) -> BaseMap:
         return self._call(BaseMap, "GET", "/map")

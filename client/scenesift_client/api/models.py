@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date, datetime
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 
 class Area(NamedTuple):
@@ -153,6 +153,36 @@ class Status:
     failed: int
     revision: int
     latest_import: ImportProgress | None
+
+
+@dataclass(frozen=True)
+class TrainingResult:
+    """`version` is the one left in service; 0 is the concept's words alone."""
+
+    concept: str
+    version: int
+    reason: str
+
+
+@dataclass(frozen=True)
+class Job:
+    id: int
+    state: Literal["pending", "done", "failed"]
+    total: int
+    results: tuple[TrainingResult, ...]
+    failure: str | None
+
+
+@dataclass(frozen=True)
+class Detector:
+    version: int
+    active: bool
+    imported: bool
+    extractor: str
+    recipe: str
+    reason: str
+    summary: dict[str, Any]
+    created_at: datetime
 
 
 @dataclass(frozen=True)

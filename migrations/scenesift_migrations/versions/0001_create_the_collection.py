@@ -22,7 +22,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("revision", sa.BigInteger(), nullable=False),
         sa.Column("concepts_revision", sa.BigInteger(), nullable=False),
-        sa.Column("extractor", sa.Text(), nullable=True),
+        sa.Column("extractors", sa.JSON(), nullable=False),
         sa.Column("openstreetmap", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_collection")),
     )
@@ -90,6 +90,18 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_imports")),
     )
     op.create_table(
+        "jobs",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("total", sa.Integer(), nullable=False),
+        sa.Column("results", sa.JSON(), nullable=False),
+        sa.Column("requested_by", sa.Integer(), nullable=True),
+        sa.Column("requested_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["requested_by"], ["users.id"], name=op.f("fk_jobs_requested_by"), ondelete="SET NULL"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_jobs")),
+    )
+    op.create_table(
         "replies",
         sa.Column("user_id", sa.Integer(), nullable=False),
         sa.Column("key", sa.Text(), nullable=False),
@@ -115,6 +127,36 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("digest", name=op.f("pk_tokens")),
     )
+    op.create_table(
+        "detectors",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("concept_id", sa.Integer(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("active", sa.Boolean(), nullable=False),
+        sa.Column("imported", sa.Boolean(), nullable=False),
+        sa.Column("extractor", sa.Text(), nullable=False),
+        sa.Column("recipe", sa.Text(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("summary", sa.JSON(), nullable=False),
+        sa.Column("created_by", sa.Integer(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("model", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["concept_id"],
+            ["concepts.id"],
+            name=op.f("fk_detectors_concept_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["created_by"], ["users.id"], name=op.f("fk_detectors_created_by"), ondelete="SET NULL"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_detectors")),
+        sa.UniqueConstraint("concept_id", "version", name=op.f("uq_detectors_concept_id_version")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("detectors", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_detectors_active"), ["active"], unique=False)
+
     op.create_table(
         "file_incidents",
         sa.Column("file_id", sa.Integer(), nullable=False),
@@ -187,6 +229,23 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_sources_file_id"), ["file_id"], unique=False)
 
     op.create_table(
+        "doubts",
+        sa.Column("photo_id", sa.Integer(), nullable=False),
+        sa.Column("concept_id", sa.Integer(), nullable=False),
+        sa.Column("user_id", sa.Integer(), nullable=False),
+        sa.Column("doubted_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["concept_id"], ["concepts.id"], name=op.f("fk_doubts_concept_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["photo_id"], ["photos.id"], name=op.f("fk_doubts_photo_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.id"], name=op.f("fk_doubts_user_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("photo_id", "concept_id", "user_id", name=op.f("pk_doubts")),
+    )
+    op.create_table(
         "edits",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("photo_id", sa.Integer(), nullable=False),
@@ -207,6 +266,41 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_edits_photo_id"), ["photo_id"], unique=False)
 
     op.create_table(
+        "labels",
+        sa.Column("photo_id", sa.Integer(), nullable=False),
+        sa.Column("concept_id", sa.Integer(), nullable=False),
+        sa.Column("present", sa.Boolean(), nullable=False),
+        sa.Column("imported", sa.Boolean(), nullable=False),
+        sa.Column("labelled_by", sa.Integer(), nullable=True),
+        sa.Column("labelled_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["concept_id"], ["concepts.id"], name=op.f("fk_labels_concept_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["labelled_by"], ["users.id"], name=op.f("fk_labels_labelled_by"), ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(
+            ["photo_id"], ["photos.id"], name=op.f("fk_labels_photo_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("photo_id", "concept_id", name=op.f("pk_labels")),
+    )
+    with op.batch_alter_table("labels", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_labels_concept_id"), ["concept_id"], unique=False)
+
+    op.create_table(
+        "score_blocks",
+        sa.Column("detector_id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["detector_id"],
+            ["detectors.id"],
+            name=op.f("fk_score_blocks_detector_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("detector_id", "number", name=op.f("pk_score_blocks")),
+    )
+    op.create_table(
         "tasks",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
@@ -214,13 +308,22 @@ def upgrade() -> None:
         sa.Column("import_id", sa.Integer(), nullable=True),
         sa.Column("path", sa.LargeBinary(), nullable=True),
         sa.Column("machine", sa.Text(), nullable=True),
+        sa.Column("details", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("concept_id", sa.Integer(), nullable=True),
+        sa.Column("job_id", sa.Integer(), nullable=True),
         sa.Column("holder", sa.Text(), nullable=True),
         sa.Column("due_at", sa.DateTime(), nullable=False),
         sa.Column("crashes", sa.Integer(), nullable=False),
         sa.Column("failures", sa.Integer(), nullable=False),
         sa.Column("failure", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(
+            ["concept_id"], ["concepts.id"], name=op.f("fk_tasks_concept_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
             ["import_id"], ["imports.id"], name=op.f("fk_tasks_import_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["job_id"], ["jobs.id"], name=op.f("fk_tasks_job_id"), ondelete="CASCADE"
         ),
         sa.ForeignKeyConstraint(
             ["photo_id"], ["photos.id"], name=op.f("fk_tasks_photo_id"), ondelete="CASCADE"
@@ -229,7 +332,9 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     with op.batch_alter_table("tasks", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_tasks_concept_id"), ["concept_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_tasks_holder"), ["holder"], unique=False)
+        batch_op.create_index(batch_op.f("ix_tasks_job_id"), ["job_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_tasks_kind_id"), ["kind", "id"], unique=False)
         batch_op.create_index(batch_op.f("ix_tasks_path"), ["path"], unique=False)
         batch_op.create_index(batch_op.f("ix_tasks_photo_id"), ["photo_id"], unique=False)

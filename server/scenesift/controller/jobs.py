@@ -7,6 +7,7 @@ that is lost or doubled does no harm, and a sweep sends another whenever work is
 import faulthandler
 import logging
 import os
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -15,14 +16,16 @@ from huey import PostgresHuey, SqliteHuey, crontab
 from huey.consumer import ConsumerStopped
 from huey.serializer import JSONSerializer
 
-from scenesift.controller.encoder import load_encoder
+from scenesift.controller.encoder import load_features
 from scenesift.model.library import tasks
+from scenesift.model.library.encoding import adopt_features, encode_batch
 from scenesift.model.library.library import Library, open_library
 from scenesift.model.library.reading import read_batch
 from scenesift.model.library.replies import forget_old_replies
 from scenesift.model.library.tasks import Kind
-from scenesift.model.library.vectors import adopt_extractor, encode_batch
 from scenesift.model.retrieval.rankings import Rankings
+from scenesift.model.retrieval.trained_scores import score_new_photos
+from scenesift.model.retrieval.trainer import Trainer
 from scenesift.settings import Settings
 
 logger = logging.getLogger(__name__)
@@ -41,26 +44,34 @@ def _open_queue(settings: Settings, library: Library) -> Any:
 class Worker:
     def __init__(self, settings: Settings) -> None:
         self._library = library = open_library(settings)
-        encoder = load_encoder(settings)
+        features = load_features(settings)
         with library.database.writing() as db:
-            adopt_extractor(db, encoder)
+            adopt_features(db, features)
         self._jobs: dict[Kind, Callable[[], None]] = {
             Kind.READ: lambda: read_batch(library),
-            Kind.ENCODE: lambda: encode_batch(library, encoder),
+            Kind.ENCODE: lambda: encode_batch(library, features),
+            Kind.TRAIN: Trainer(library, features).train_next,
+            Kind.SCORE: lambda: score_new_photos(library.database, features),
         }
+        # When each running batch began. One of a kind runs at a time, so a crash has few suspects.
+        self._running: dict[Kind, float] = {}
         self._huey = _open_queue(settings, library)
         self._nudge = self._huey.task(name="run_batch")(lambda kind: self._run_batch(Kind(kind)))
         self._huey.periodic_task(crontab(), name="tidy")(lambda: self._tidy())
 
     def run(self) -> None:
         """Work until SIGTERM or Ctrl-C."""
-        # One thread, because a batch uses every core itself, and a crash then has one suspect.
         consumer = self._huey.create_consumer(
-            workers=1, initial_delay=0.02, max_delay=0.1, graceful_signal="TERM", shutdown_timeout=3
+            workers=len(Kind),
+            initial_delay=0.05,
+            max_delay=0.2,
+            graceful_signal="TERM",
+            shutdown_timeout=3,
         )
         consumer.start()
         with suppress(ConsumerStopped):
             while True:
+                self._put_off_the_watchdog()
                 try:
                     self._sweep()
                 except Exception as error:
@@ -70,19 +81,28 @@ class Worker:
         with self._library.database.writing() as db:
             tasks.release(db)
 
+    def _put_off_the_watchdog(self) -> None:
+        """End the process if a batch outlasts its lease, since a hung thread cannot be stopped."""
+        oldest = min(self._running.copy().values(), default=time.monotonic())
+        left_seconds = tasks.LEASE.total_seconds() - (time.monotonic() - oldest)
+        faulthandler.dump_traceback_later(max(left_seconds, 0.01), exit=True)
+
     def _run_batch(self, kind: Kind) -> None:
-        # A thread that hangs inside a decoder cannot be stopped, so the whole process ends instead.
-        faulthandler.dump_traceback_later(tasks.LEASE.total_seconds(), exit=True)
+        started = time.monotonic()
+        if self._running.setdefault(kind, started) is not started:
+            return
         try:
             self._jobs[kind]()
         finally:
-            faulthandler.cancel_dump_traceback_later()
+            del self._running[kind]
+        # Waiting for the next sweep would leave the cores idle between batches.
+        self._sweep()
 
     def _sweep(self) -> None:
         database = self._library.database
         with database.reading() as db:
             dead = tasks.dead_holders(db)
-            due = [kind for kind in Kind if tasks.is_due(db, kind)]
+            due = [kind for kind in Kind if kind not in self._running and tasks.is_due(db, kind)]
         if dead:
             with database.writing() as db:
                 tasks.expire(db, dead)

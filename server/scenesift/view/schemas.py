@@ -1,15 +1,16 @@
 """The bodies of the API's replies. The commands' --json prints the same."""
 
-from collections.abc import Iterable
-from datetime import datetime
-from typing import Self
+from datetime import UTC, datetime
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from scenesift.model.library.schema import Photo
+from scenesift.model.library.trainings import TrainingResult
+from scenesift.model.retrieval.pages import Hit, Page
 from scenesift.model.retrieval.pins import Pin
 from scenesift.model.retrieval.query import Term
-from scenesift.model.retrieval.searcher import Hit, Page
+from scenesift.model.retrieval.searcher import ConceptScore
 
 API_ROOT = "/api/v1"
 
@@ -74,22 +75,12 @@ class SearchOut(Out):
         return cls.model_validate(vars(page) | {"items": items} | more)
 
 
-class ConceptScoreOut(Out):
-    concept: str
-    probability: float
-    confirmed: bool = Field(default=False, description="Whether a person said so.")
-
-    @classmethod
-    def each(cls, probabilities: Iterable[tuple[str, float]]) -> list[Self]:
-        return [cls(concept=name, probability=value) for name, value in probabilities]
-
-
 class ConceptScoresOut(Out):
-    concepts: list[ConceptScoreOut]
+    concepts: list[ConceptScore]
 
 
 class ByPhotoOut(SearchOut):
-    concepts: list[ConceptScoreOut]
+    concepts: list[ConceptScore]
 
 
 class ConceptCountOut(Out):
@@ -114,6 +105,26 @@ class ConceptOut(Out):
 
 class ConceptsOut(Out):
     concepts: list[ConceptOut]
+
+
+class DetectorOut(Out):
+    version: int
+    active: bool
+    imported: bool
+    extractor: str
+    recipe: str
+    reason: str
+    summary: dict[str, Any] = Field(description="Labels, groups, weights and held-out scores.")
+    created_at: Annotated[datetime, AfterValidator(lambda time: time.replace(tzinfo=UTC))]
+
+
+class DetectorsOut(Out):
+    active: int = Field(description="The version in service; 0 is the concept's words alone.")
+    detectors: list[DetectorOut]
+
+
+class ImportedDetectorsOut(Out):
+    results: list[TrainingResult]
 
 
 class SkippedOut(Out):

@@ -9,9 +9,18 @@ from fastapi_offline import FastAPIOffline
 from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
 
-from scenesift.controller.api import concepts, maps, photos, pictures, search, status
+from scenesift.controller.api import (
+    concepts,
+    detectors,
+    labels,
+    maps,
+    photos,
+    pictures,
+    search,
+    status,
+)
 from scenesift.controller.api.services import Services
-from scenesift.controller.encoder import load_encoder
+from scenesift.controller.encoder import load_features
 from scenesift.errors import SceneSiftError
 from scenesift.model.library.library import open_library
 from scenesift.model.retrieval.searcher import Searcher
@@ -43,7 +52,8 @@ def create_app(settings: Settings) -> FastAPI:
     """Load the index and the encoder, and return an app that is ready for searches."""
     library = open_library(settings)
     base_maps = BaseMaps(settings, library.places)
-    searcher = Searcher(library, load_encoder(settings))
+    features = load_features(settings)
+    searcher = Searcher(library, features)
     failure = {
         "description": "A problem",
         "content": {_PROBLEM_TYPE: {"schema": problems.Problem.model_json_schema()}},
@@ -57,9 +67,9 @@ def create_app(settings: Settings) -> FastAPI:
         swagger_ui_parameters={"validatorUrl": None},
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    app.state.services = Services(library, searcher, base_maps)
+    app.state.services = Services(library, features, searcher, base_maps)
     app.include_router(status.public_router, prefix=API_ROOT)
-    for routes in (status, search, photos, pictures, concepts, maps):
+    for routes in (status, search, photos, pictures, concepts, labels, detectors, maps):
         app.include_router(routes.router, prefix=API_ROOT)
     expected = (SceneSiftError, HTTPException, RequestValidationError, OperationalError, OSError)
     for kind in (*expected, Exception):

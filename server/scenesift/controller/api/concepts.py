@@ -6,8 +6,8 @@ from sqlalchemy.orm import Session
 from scenesift.controller.api.guard import Analyst, guarded_router
 from scenesift.controller.api.services import Server
 from scenesift.controller.api.writes import Outcome, Write
-from scenesift.controller.inputs import ConceptChanges, NewConcept
-from scenesift.model.library import concepts
+from scenesift.model.library import concepts, labels, tasks
+from scenesift.model.library.fields import ConceptChanges, NewConcept
 from scenesift.view.schemas import ConceptOut, ConceptsOut
 
 router = guarded_router("concepts")
@@ -25,7 +25,9 @@ def add_concept(body: NewConcept, user: Analyst, write: Write) -> Response:
     fields = body.model_dump(exclude_unset=True)
 
     def add(db: Session) -> Outcome:
-        return 201, ConceptOut.model_validate(concepts.add_concept(db, user=user, fields=fields))
+        return 201, ConceptOut.model_validate(
+            concepts.add_concept(db, user_id=user.id, fields=fields)
+        )
 
     return write(add, fields)
 
@@ -42,8 +44,10 @@ def edit_concept(concept: str, body: ConceptChanges, user: Analyst, write: Write
 
     def edit(db: Session) -> Outcome:
         edited = concepts.edit_concept(
-            db, concepts.find_concept(db, concept), user=user, changes=changes
+            db, concepts.find_concept(db, concept), user_id=user.id, changes=changes
         )
+        # A trained detector leans on the concept's words.
+        tasks.schedule_training(db, {edited.id} & set(labels.labelled_concepts(db)))
         return 200, ConceptOut.model_validate(edited)
 
     return write(edit, changes)

@@ -3,17 +3,21 @@
 from typing import Annotated
 
 from fastapi import Form, Response, UploadFile
+from pydantic import Field
 from sqlalchemy.orm import Session
 
 from scenesift.controller.api.guard import Analyst, guarded_router
 from scenesift.controller.api.services import Server
 from scenesift.controller.api.writes import Outcome, Write
-from scenesift.controller.inputs import Name, PhotoFields, RowId
+from scenesift.controller.inputs import RowId
 from scenesift.model.library import photos
+from scenesift.model.library.catalogue import split_list
 from scenesift.model.library.changes import announce_photos
+from scenesift.model.library.fields import Line, Name, PhotoFields
 from scenesift.model.library.intake import take_in
-from scenesift.model.retrieval.searcher import Hit
-from scenesift.view.schemas import ConceptScoreOut, ConceptScoresOut, PhotoOut
+from scenesift.model.library.labels import import_labels
+from scenesift.model.retrieval.pages import Hit
+from scenesift.view.schemas import PhotoOut
 
 router = guarded_router("photos")
 
@@ -21,6 +25,13 @@ router = guarded_router("photos")
 class Upload(PhotoFields):
     file: UploadFile
     incident: Name | None = None
+    concepts: list[Line] = Field([], description="Concepts that it shows, created if new.")
+    absent: list[Line] = Field([], description="Concepts that it does not show.")
+    replace: bool = Field(False, description="Overwrite a known photo's unedited fields.")
+
+    def labels(self) -> dict[str, bool]:
+        absent, present = (split_list(",".join(names)) for names in (self.absent, self.concepts))
+        return dict.fromkeys(absent, False) | dict.fromkeys(present, True)
 
 
 @router.post(
@@ -34,19 +45,23 @@ def add_photo(
 ) -> Response:
     """Store a photo durably: 201 if it is new, and 200 with the existing one for the same bytes."""
     arrival = take_in(server.library, upload.file.file, upload.file.filename or "")
-    fields = upload.model_dump(exclude={"file", "incident"}, exclude_none=True, exclude_unset=True)
+    fields = upload.model_dump(
+        include=set(PhotoFields.model_fields), exclude_none=True, exclude_unset=True
+    )
 
     def add(db: Session) -> Outcome:
         photo, is_new = photos.add_photo(
-            db, server.library, arrival, user_id=user.id, fields=fields
+            db, server.library, arrival, user_id=user.id, fields=fields, replace=upload.replace
         )
         if upload.incident:
             photos.join_incident(db, photo, upload.incident)
+        import_labels(db, {photo.id: upload.labels()}, user_id=user.id)
         announce_photos(db, [photo.id])
-        keywords = [] if is_new else server.searcher.hit(photo.id).keywords
-        return 201 if is_new else 200, PhotoOut.of(Hit(photo, None, keywords))
+        if is_new and not upload.concepts:
+            return 201, PhotoOut.of(Hit(photo, None, []))
+        return 201 if is_new else 200, lambda: get_photo(photo.id, server)
 
-    return write(add, arrival.sha256, fields, upload.incident)
+    return write(add, arrival.sha256, upload.model_dump(exclude={"file"}))
 
 
 @router.get("/photos/{photo_id}")
@@ -64,7 +79,7 @@ def edit_photo(
     def edit(db: Session) -> Outcome:
         photo = photos.find_photo(db, photo_id)
         photos.edit_photo(db, server.library, photo, user=user, changes=changes)
-        return 200, PhotoOut.of(Hit(photo, None, server.searcher.hit(photo_id).keywords))
+        return 200, lambda: get_photo(photo_id, server)
 
     return write(edit, changes)
 
@@ -82,9 +97,3 @@ def delete_photo(photo_id: RowId, _: Analyst, server: Server, write: Write) -> R
     for sha256 in unused:
         photos.remove_files(server.library, sha256)
     return response
-
-
-@router.get("/photos/{photo_id}/concepts")
-def get_photo_concepts(photo_id: RowId, server: Server) -> ConceptScoresOut:
-    """List every concept's probability, highest first."""
-    return ConceptScoresOut(concepts=ConceptScoreOut.each(server.searcher.photo_concepts(photo_id)))

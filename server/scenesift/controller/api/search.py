@@ -17,7 +17,6 @@ from scenesift.view.schemas import (
     ByPhotoOut,
     ConceptCountOut,
     ConceptCountsOut,
-    ConceptScoreOut,
     PinsOut,
     SearchOut,
 )
@@ -56,4 +55,4 @@ def search_by_photo(file: UploadFile, server: Server, limit: PageSize = DEFAULT_
     """Find photos like this one and score its concepts, without storing it."""
     picture = Image.open(BytesIO(read_picture(file.file).thumbnail))
     page, concepts = server.searcher.by_picture(picture, limit=limit)
-    return ByPhotoOut.of(page, concepts=ConceptScoreOut.each(concepts))
+    return ByPhotoOut.of(page, concepts=concepts)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
+from scenesift.model.features.features import Features
 from scenesift.model.library.library import Library
 from scenesift.model.retrieval.searcher import Searcher
 from scenesift.view.tiles import BaseMaps
@@ -13,6 +14,7 @@ from scenesift.view.tiles import BaseMaps
 @dataclass(frozen=True)
 class Services:
     library: Library
+    features: Features
     searcher: Searcher
     base_maps: BaseMaps
 

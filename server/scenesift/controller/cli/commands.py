@@ -23,6 +23,8 @@ app = Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+detectors = Typer(help="Share trained concepts with another team.", no_args_is_help=True)
+app.add_typer(detectors, name="detectors")
 
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Incident = Annotated[str | None, Option(metavar="NAME", help="The event that the photos are of.")]
@@ -56,13 +58,26 @@ def open_collection(
 @app.command("import")
 def import_photos(
     paths: Annotated[list[Path], Argument(help="Photos, or folders of them.")],
+    catalogue: Annotated[
+        Path | None, Option(metavar="FILE", help="A CSV of text and labels.")
+    ] = None,
+    labels_from_folders: Annotated[
+        bool, Option("--labels-from-folders", help="Each photo shows what its folder is called.")
+    ] = False,
     incident: Incident = None,
     as_json: Json = False,
 ) -> None:
     """Copy photos into the collection, and return when all are searchable."""
-    from scenesift.controller.cli.importing import import_photos, print_report
+    from scenesift.controller.cli import importing
+    from scenesift.model.library.describing import label_from_folders
 
-    print_report(import_photos(_settings(), paths, incident), as_json=as_json)
+    settings = _settings()
+    listing = importing.list_paths(settings, paths)
+    if labels_from_folders:
+        label_from_folders(listing, paths)
+    unused_columns = importing.describe(listing, catalogue) if catalogue else []
+    report = importing.import_photos(settings, listing, incident)
+    importing.print_report(report, unused_columns, as_json=as_json)
 
 
 # A query may begin with a minus.
@@ -86,6 +101,33 @@ def search(
     fields |= {"incident": incident, "sort": sort.value, "limit": limit}
     given = {name: value for name, value in fields.items() if value is not None}
     print_page(search(_settings(), given), as_json=as_json)
+
+
+@app.command()
+def train(
+    concepts: Annotated[list[str] | None, Argument(help="All that have labels, if none.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Train detectors now, and say what was kept and why."""
+    from scenesift.controller.cli.training import print_results, train
+
+    print_results(train(_settings(), concepts or []), as_json=as_json)
+
+
+@detectors.command("export")
+def export_detectors(file: Path) -> None:
+    """Write every trained concept to one file, without photos."""
+    from scenesift.controller.cli.training import export_detectors
+
+    export_detectors(_settings(), file)
+
+
+@detectors.command("import")
+def import_detectors(file: Path, as_json: Json = False) -> None:
+    """Put the trained concepts of such a file in service."""
+    from scenesift.controller.cli.training import import_detectors, print_results
+
+    print_results(import_detectors(_settings(), file), as_json=as_json)
 
 
 @app.command()

@@ -21,3 +21,8 @@ def find_server(settings: Settings) -> tuple[str, str] | None:
     if address.rstrip("/") != local:
         raise InvalidInputError(f"Set SCENESIFT_TOKEN to your token for {address}.")
     return address, settings.token_file.read_text().strip()
+
+
+def named_server(settings: Settings) -> tuple[str, str] | None:
+    """Give the configured server, for commands that otherwise work on this home directly."""
+    return find_server(settings) if settings.url else None

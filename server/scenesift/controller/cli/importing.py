@@ -5,13 +5,17 @@ import time
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from scenesift.controller.cli import running
-from scenesift.controller.cli.connecting import find_server
+from scenesift.controller.cli.connecting import named_server
 from scenesift.controller.cli.terminal import counted, notes, progress_bar, results
+from scenesift.controller.cli.training import train_here
 from scenesift.controller.processes import Supervised
 from scenesift.errors import InvalidInputError, UnavailableError
 from scenesift.model.library import imports
+from scenesift.model.library.catalogue import read_catalogue
+from scenesift.model.library.describing import apply_catalogue
 from scenesift.model.library.folders import Listing, list_files
 from scenesift.model.library.intake import printable
 from scenesift.model.library.library import Library
@@ -29,15 +33,24 @@ def list_paths(settings: Settings, paths: Sequence[Path]) -> Listing:
     return list_files(paths, leave_out=ours)
 
 
-def import_photos(settings: Settings, paths: Sequence[Path], incident: str | None) -> ImportReport:
-    listing = list_paths(settings, paths)
-    if settings.url and (server := find_server(settings)):
+def describe(listing: Listing, catalogue_file: Path) -> list[str]:
+    """Attach a catalogue's rows to the files, and return the columns that were not used."""
+    catalogue = read_catalogue(catalogue_file)
+    apply_catalogue(listing, catalogue, catalogue_file)
+    return catalogue.unused_columns
+
+
+def import_photos(settings: Settings, listing: Listing, incident: str | None) -> ImportReport:
+    if server := named_server(settings):
         return upload_files(server, listing, incident)
     library = running.prepare(settings)
     import_id = start(library, listing, incident)
     with running.background_worker(settings) as worker:
         try:
-            return follow(library, import_id, worker)
+            report = follow(library, import_id, worker)
+            if labelled := {name for each in listing.details.values() for name in each["labels"]}:
+                train_here(library, sorted(labelled), worker.check)
+            return report
         except KeyboardInterrupt:
             say_what_is_left(library)
             raise
@@ -52,7 +65,7 @@ def start(library: Library, listing: Listing, incident: str | None) -> int:
 
 def follow(library: Library, import_id: int, worker: Supervised) -> ImportReport:
     """Show progress until every file is searchable, skipped or put off."""
-    with progress_bar() as bar:
+    with progress_bar("Importing") as bar:
         task = bar.add_task("")
         while True:
             with library.database.reading() as db:
@@ -76,14 +89,22 @@ def follow(library: Library, import_id: int, worker: Supervised) -> ImportReport
     return ImportReport(report.added, report.duplicates, skipped)
 
 
+def _form(details: dict[str, Any] | None) -> dict[str, Any]:
+    if details is None:
+        return {}
+    labels = details["labels"]
+    present, absent = ([name for name in labels if labels[name] is side] for side in (True, False))
+    return {**details["fields"], "concepts": present, "absent": absent, "replace": True}
+
+
 def upload_files(server: tuple[str, str], listing: Listing, incident: str | None) -> ImportReport:
-    skipped, fresh = list(listing.unreadable), []
+    skipped, fresh = list(listing.skipped), []
     fields = {"incident": incident} if incident else {}
-    with Client(*server) as client, progress_bar() as bar:
+    with Client(*server) as client, progress_bar("Importing") as bar:
         client.status()
         for path in bar.track(listing.files):
             try:
-                fresh.append(client.upload(path, **fields)[1])
+                fresh.append(client.upload(path, **fields, **_form(listing.details.get(path)))[1])
             except OSError as error:
                 skipped.append((path, f"Cannot be read: {error.strerror}."))
             except RefusedError as error:
@@ -110,10 +131,18 @@ def say_what_is_left(library: Library) -> None:
         )
 
 
-def print_report(report: ImportReport, *, as_json: bool = False) -> None:
+def print_report(
+    report: ImportReport, unused_columns: Sequence[str] = (), *, as_json: bool = False
+) -> None:
     if as_json:
-        print(json.dumps(asdict(report)))
+        print(
+            json.dumps(
+                asdict(report) | ({"unused_columns": unused_columns} if unused_columns else {})
+            )
+        )
         return
+    if unused_columns:
+        results.print(f"Catalogue columns that were not used: {', '.join(unused_columns)}")
     for skipped in report.skipped:
         results.print(f"Skipped {skipped.file}: {skipped.reason}")
     results.print(

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from scenesift.controller import serving
 from scenesift.controller.cli import importing, running
-from scenesift.controller.cli.connecting import find_server
+from scenesift.controller.cli.connecting import find_server, named_server
 from scenesift.controller.cli.terminal import notes
 from scenesift.controller.processes import Supervised
 from scenesift.errors import UnavailableError
@@ -66,7 +66,7 @@ def open_collection(
     settings: Settings, paths: Sequence[Path], incident: str | None, host: str, port: int
 ) -> None:
     listing = importing.list_paths(settings, paths)
-    if settings.url and (server := find_server(settings)):
+    if server := named_server(settings):
         if _has_display():
             _open_remote(settings, server, listing, incident)
         else:

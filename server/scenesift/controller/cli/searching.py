@@ -19,14 +19,14 @@ def search(settings: Settings, fields: Mapping[str, Any]) -> Any:
             return client.request("GET", "/search", params=fields).json()
 
     from scenesift.controller.cli.running import prepare
-    from scenesift.controller.encoder import load_encoder
+    from scenesift.controller.encoder import load_features
     from scenesift.controller.inputs import PageFields
     from scenesift.model.retrieval.searcher import Searcher
     from scenesift.view.schemas import SearchOut
 
     asked = PageFields.model_validate(fields)
     wanted = asked.search()
-    page = Searcher(prepare(settings), load_encoder(settings)).page(wanted, limit=asked.limit)
+    page = Searcher(prepare(settings), load_features(settings)).page(wanted, limit=asked.limit)
     return SearchOut.of(page).model_dump(mode="json")
 
 

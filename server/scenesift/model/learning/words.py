@@ -33,6 +33,9 @@ class Detector:
     weights: Floats
     bias: float
 
+    def logits(self, vectors: Floats) -> Floats:
+        return vectors @ self.weights + np.float32(self.bias)
+
 
 def _unit(vectors: Floats) -> Floats:
     return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True), np.float32)

@@ -89,7 +89,8 @@ def read_catalogue(path: Path) -> Catalogue:
     for line, cells in records:
         if any(cells[len(keys) :]):
             raise InvalidInputError(
-                f"{path}, line {line}, has more cells than the header. Quote text that holds the separator."
+                f"{path}, line {line}, has more cells than the header. "
+                "Put quotation marks around text that holds the separator."
             )
     table = [(line, dict(zip(keys, cells, strict=False))) for line, cells in records]
     concepts, unused = {}, []

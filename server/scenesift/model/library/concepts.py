@@ -11,7 +11,8 @@ from sqlalchemy.orm import Session
 
 from scenesift.errors import ConflictError, InvalidInputError, NotFoundError
 from scenesift.model.library.changes import announce_concepts
-from scenesift.model.library.schema import Concept, User, now
+from scenesift.model.library.fields import MAX_NAME_CHARACTERS
+from scenesift.model.library.schema import Concept, now
 from scenesift.model.library.words import split_words
 
 MAX_CONCEPTS = 1000
@@ -39,31 +40,42 @@ def add_built_in(db: Session) -> None:
     db.add_all(Concept(name=name, **fields) for name, fields in vocabulary.items())
 
 
-def add_concept(db: Session, *, user: User, fields: Mapping[str, Any]) -> Concept:
+def add_concept(db: Session, *, user_id: int | None, fields: Mapping[str, Any]) -> Concept:
     if len(list_concepts(db)) >= MAX_CONCEPTS:
         raise InvalidInputError(f"A collection holds at most {MAX_CONCEPTS:,} concepts.")
-    return edit_concept(db, Concept(synonyms=[], descriptions=[]), user=user, changes=fields)
+    return edit_concept(db, Concept(synonyms=[], descriptions=[]), user_id=user_id, changes=fields)
 
 
 def edit_concept(
-    db: Session, concept: Concept, *, user: User, changes: Mapping[str, Any]
+    db: Session, concept: Concept, *, user_id: int | None, changes: Mapping[str, Any]
 ) -> Concept:
     taken = by_words(other for other in list_concepts(db) if other is not concept)
     for field, value in changes.items():
         setattr(concept, field, value)
     for name in (concept.name, *concept.synonyms):
-        if _QUERY_SYNTAX.search(name) or not split_words(name):
+        if _QUERY_SYNTAX.search(name) or not split_words(name) or len(name) > MAX_NAME_CHARACTERS:
             raise InvalidInputError(
-                f'"{name}" cannot name a concept. A name needs a word, and no comma, slash, '
-                'quotation mark, leading minus or "or".'
+                f'"{name}" cannot name a concept. A name is words, up to {MAX_NAME_CHARACTERS} '
+                'characters, with no comma, slash, quotation mark, leading minus or "or".'
             )
         if other := taken.get(split_words(name)):
             raise ConflictError(f'"{name}" already names the concept "{other.name}".')
     concept.question = concept.question or f"Does this photo show {concept.name}?"
-    concept.edited_by, concept.edited_at = user.id, now()
+    concept.edited_by, concept.edited_at = user_id, now()
     db.add(concept)
+    db.flush()
     announce_concepts(db)
     return concept
+
+
+def find_or_add(db: Session, names: Iterable[str], *, user_id: int | None) -> dict[str, Concept]:
+    known, found = by_words(list_concepts(db)), {}
+    for name in names:
+        words = split_words(name)
+        if words not in known:
+            known[words] = add_concept(db, user_id=user_id, fields={"name": name})
+        found[name] = known[words]
+    return found
 
 
 def delete_concept(db: Session, concept: Concept) -> None:

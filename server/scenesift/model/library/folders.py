@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from scenesift.errors import InvalidInputError
 
@@ -16,15 +17,18 @@ _CLUTTER = {"thumbs.db", "desktop.ini", "@eadir", "__macosx", "$recycle.bin", "#
 
 @dataclass
 class Listing:
+    """`details` holds, for some files, the `fields` and `labels` that the user gave with them."""
+
     files: list[Path] = field(default_factory=list)
-    unreadable: list[tuple[Path, str]] = field(default_factory=list)
+    skipped: list[tuple[Path, str]] = field(default_factory=list)
+    details: dict[Path, dict[str, Any]] = field(default_factory=dict)
 
 
 def list_files(paths: Iterable[Path], *, leave_out: Iterable[Path] = ()) -> Listing:
     """Walk the paths in name order, following links but entering no folder twice."""
     listing = Listing()
     entered = {folder.resolve() for folder in leave_out}
-    waiting = [path.absolute() for path in paths][::-1]
+    waiting = [path.resolve() if ".." in path.parts else path.absolute() for path in paths][::-1]
     for path in waiting:
         if not path.exists():
             raise InvalidInputError(f"{path} does not exist.")
@@ -38,7 +42,7 @@ def list_files(paths: Iterable[Path], *, leave_out: Iterable[Path] = ()) -> List
                 names = [name for name in os.listdir(path) if not _is_clutter(name)]  # noqa: PTH208
                 waiting += [path / name for name in sorted(names, reverse=True)]
         except OSError as error:
-            listing.unreadable.append((path, f"Cannot be opened: {error.strerror}."))
+            listing.skipped.append((path, f"Cannot be opened: {error.strerror}."))
     listing.files = list(dict.fromkeys(listing.files))
     return listing
 

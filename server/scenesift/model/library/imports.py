@@ -7,7 +7,7 @@ from sqlalchemy import func, insert, select
 from sqlalchemy.orm import Session
 
 from scenesift.errors import NotFoundError
-from scenesift.model.library import tasks
+from scenesift.model.library import concepts, tasks
 from scenesift.model.library.folders import Listing
 from scenesift.model.library.intake import printable
 from scenesift.model.library.schema import Import, SkippedFile, Task, User
@@ -32,15 +32,20 @@ class Report:
 
 def start_import(db: Session, listing: Listing, *, user: User, incident: str | None) -> int:
     """Record every file as work to do, so that any later worker can carry on with it."""
-    total = len(listing.files) + len(listing.unreadable)
+    total = len(listing.files) + len(listing.skipped)
+    named = (name for details in listing.details.values() for name in details["labels"])
+    concepts.find_or_add(db, dict.fromkeys(named), user_id=user.id)
     record = Import(incident=incident, total=total, started_by=user.id)
     db.add(record)
     db.flush()
-    for path, reason in listing.unreadable:
+    for path, reason in listing.skipped:
         db.add(SkippedFile(import_id=record.id, file=printable(str(path)), reason=reason))
     shared = {"kind": tasks.Kind.READ, "import_id": record.id, "machine": tasks.this_machine()}
     # The newest task is claimed first, so the first file goes in last.
-    if rows := [shared | {"path": os.fsencode(path)} for path in reversed(listing.files)]:
+    if rows := [
+        shared | {"path": os.fsencode(path), "details": listing.details.get(path)}
+        for path in reversed(listing.files)
+    ]:
         db.execute(insert(Task), rows)
     tasks.retry_failed(db)
     return record.id

@@ -9,10 +9,11 @@ from sqlalchemy.orm import Session, joinedload
 from scenesift.errors import ConflictError, NotFoundError
 from scenesift.model.library.changes import announce_photos
 from scenesift.model.library.intake import Arrival
+from scenesift.model.library.labels import labelled_concepts
 from scenesift.model.library.library import Library
 from scenesift.model.library.media import with_zone
 from scenesift.model.library.schema import Edit, File, Incident, Photo, Task, User
-from scenesift.model.library.tasks import Kind
+from scenesift.model.library.tasks import Kind, schedule_training
 from scenesift.model.library.words import searchable_words
 
 _POSITION = {"latitude", "longitude"}
@@ -50,16 +51,18 @@ def add_photo(
     *,
     user_id: int | None,
     fields: Mapping[str, Any],
+    replace: bool = False,
     import_id: int | None = None,
 ) -> tuple[Photo, bool]:
     """Record a stored file, and say whether it is new. The caller announces the photo.
 
-    For a file that is known already, `fields` fill only those blanks that nobody has edited.
+    On a known photo, `fields` fill blanks, or with `replace` set any field. A field that a person
+    has edited stays as it is.
     """
     photo = db.scalar(select(Photo).join(Photo.file).where(File.sha256 == arrival.sha256))
     if photo is not None:
         if fields:
-            _set_fields(library, photo, _blanks(db, photo, fields))
+            _set_fields(library, photo, _unedited(db, photo, fields, replace=replace))
         return photo, False
     picture = arrival.picture
     if picture is None or not library.store.has(arrival.sha256):
@@ -82,12 +85,14 @@ def add_photo(
     return photo, True
 
 
-def _blanks(db: Session, photo: Photo, fields: Mapping[str, Any]) -> dict[str, Any]:
+def _unedited(
+    db: Session, photo: Photo, fields: Mapping[str, Any], *, replace: bool
+) -> dict[str, Any]:
     edited = set(db.scalars(select(Edit.field).where(Edit.photo_id == photo.id)))
     return {
         name: value
         for name, value in fields.items()
-        if name not in edited and getattr(photo, name) in (None, [])
+        if name not in edited and (replace or getattr(photo, name) in (None, []))
     }
 
 
@@ -132,6 +137,7 @@ def edit_photo(
 def delete_photo(db: Session, photo: Photo) -> str:
     """Delete the records, and return the hash for `remove_files` once that has committed."""
     announce_photos(db, [photo.id])
+    schedule_training(db, labelled_concepts(db, photo_id=photo.id))
     db.execute(delete(File).where(File.id == photo.file_id))
     return photo.file.sha256
 

@@ -18,7 +18,9 @@ from sqlalchemy.orm import Session
 from scenesift.errors import ConflictError, UnreadableFileError
 from scenesift.model.library import photos, tasks
 from scenesift.model.library.changes import announce_photos
+from scenesift.model.library.fields import PhotoFields
 from scenesift.model.library.intake import Arrival, check_size, printable, take_in
+from scenesift.model.library.labels import import_labels
 from scenesift.model.library.library import Library
 from scenesift.model.library.schema import File, Import, SkippedFile, Source, Task
 
@@ -46,11 +48,16 @@ def read_batch(library: Library) -> None:
     with library.database.writing() as db:
         # An interrupted import may list the same files. One reading settles them all.
         listed = select(Task).where(Task.path.in_(outcomes), Task.machine == tasks.this_machine())
-        changed = [
-            _settle(db, library, task, outcomes[task.path])
-            for task in db.scalars(listed.order_by(Task.id.desc())).all()
-        ]
-        announce_photos(db, [photo_id for photo_id in changed if photo_id])
+        alike = db.scalars(listed.order_by(Task.id.desc())).all()
+        settled = {task: _settle(db, library, task, outcomes[task.path]) for task in alike}
+        announce_photos(db, [photo_id for photo_id in settled.values() if photo_id])
+        for import_id in dict.fromkeys(task.import_id for task in reversed(alike)):
+            labels: dict[int, dict[str, bool]] = {}
+            for task, photo_id in settled.items():
+                if photo_id and task.details and task.import_id == import_id:
+                    # Copies of one photo may be filed under different concepts.
+                    labels.setdefault(photo_id, {}).update(task.details["labels"])
+            import_labels(db, labels, user_id=db.get_one(Import, import_id).started_by)
 
 
 def _path(task: Task) -> Path:
@@ -107,9 +114,16 @@ def _settle(db: Session, library: Library, task: Task, outcome: _Read | Exceptio
         # The fault is the server's, such as a full disk, so the file keeps its place in line.
         tasks.postpone(db, task, failure=f"Could not store the photo: {outcome}")
         return None
+    fields = PhotoFields.model_validate(task.details["fields"] if task.details else {})
     try:
         photo, is_new = photos.add_photo(
-            db, library, outcome.arrival, user_id=record.started_by, fields={}, import_id=record.id
+            db,
+            library,
+            outcome.arrival,
+            user_id=record.started_by,
+            fields=fields.model_dump(exclude_unset=True),
+            replace=True,
+            import_id=record.id,
         )
     except ConflictError as error:
         return _settle(db, library, task, error)
@@ -123,4 +137,4 @@ def _settle(db: Session, library: Library, task: Task, outcome: _Read | Exceptio
         db.execute(update(Task).where(Task.photo_id == photo.id).values(import_id=record.id))
     if record.incident:
         photos.join_incident(db, photo, record.incident)
-    return photo.id if is_new or record.incident else None
+    return photo.id if is_new or record.incident or task.details else None

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta, timezone
 from typing import Annotated, Any, ClassVar
 
-from sqlalchemy import JSON, BigInteger, Double, ForeignKey, Index, MetaData, Text
+from sqlalchemy import JSON, BigInteger, Double, ForeignKey, Index, MetaData, Text, UniqueConstraint
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
 
@@ -42,7 +42,7 @@ class Collection(Base):
     id: Mapped[Id]
     revision: Mapped[int] = mapped_column(BigInteger, default=0)
     concepts_revision: Mapped[int] = mapped_column(BigInteger, default=0)
-    extractor: Mapped[str | None]
+    extractors: Mapped[list[str]] = mapped_column(default=list)
     openstreetmap: Mapped[bool] = mapped_column(default=False)
 
 
@@ -195,6 +195,72 @@ class Concept(Base):
     edited_at: Mapped[Now]
 
 
+class Label(Base):
+    """That a photo does or does not show a concept. It is `imported` if it came with the file."""
+
+    __tablename__ = "labels"
+
+    photo_id: Mapped[int] = _link("photos", primary_key=True)
+    concept_id: Mapped[int] = _link("concepts", primary_key=True, index=True)
+    present: Mapped[bool]
+    imported: Mapped[bool]
+    labelled_by: Mapped[Author]
+    labelled_at: Mapped[Now]
+
+
+class Doubt(Base):
+    """That a person was not sure whether a photo shows a concept."""
+
+    __tablename__ = "doubts"
+
+    photo_id: Mapped[int] = _link("photos", primary_key=True)
+    concept_id: Mapped[int] = _link("concepts", primary_key=True)
+    user_id: Mapped[int] = _link("users", primary_key=True)
+    doubted_at: Mapped[Now]
+
+
+class DetectorVersion(Base):
+    """A trained detector. `model` holds plain arrays, and at most one of a concept's is active."""
+
+    __tablename__ = "detectors"
+    __table_args__ = (UniqueConstraint("concept_id", "version"), _IDS_NEVER_REUSED)
+
+    id: Mapped[Id]
+    concept_id: Mapped[int] = _link("concepts")
+    version: Mapped[int]
+    active: Mapped[bool] = mapped_column(default=False, index=True)
+    imported: Mapped[bool] = mapped_column(default=False)
+    extractor: Mapped[str]
+    recipe: Mapped[str]
+    reason: Mapped[str]
+    summary: Mapped[dict[str, Any]] = mapped_column(JSON)
+    created_by: Mapped[Author]
+    created_at: Mapped[Now]
+    model: Mapped[bytes] = mapped_column(deferred=True)
+
+
+class ScoreBlock(Base):
+    """A detector's scores for one run of photo ids, as little-endian int16."""
+
+    __tablename__ = "score_blocks"
+
+    detector_id: Mapped[int] = _link("detectors", primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    data: Mapped[bytes]
+
+
+class Job(Base):
+    """A request to train now, with the result for each concept that is done."""
+
+    __tablename__ = "jobs"
+
+    id: Mapped[Id]
+    total: Mapped[int]
+    results: Mapped[list[dict[str, Any]]] = mapped_column(JSON)
+    requested_by: Mapped[Author]
+    requested_at: Mapped[Now]
+
+
 class Import(Base):
     __tablename__ = "imports"
 
@@ -229,6 +295,10 @@ class Task(Base):
     # Bytes, since a path need not be valid text. Only `machine` can open it.
     path: Mapped[bytes | None] = mapped_column(index=True)
     machine: Mapped[str | None]
+    # What a catalogue or a folder's name says of the file.
+    details: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
+    concept_id: Mapped[int | None] = _link("concepts", index=True)
+    job_id: Mapped[int | None] = _link("jobs", index=True)
     holder: Mapped[str | None] = mapped_column(index=True)
     due_at: Mapped[Now]
     crashes: Mapped[int] = mapped_column(default=0)

@@ -2,25 +2,29 @@
 
 import os
 import socket
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from enum import StrEnum
 
 import psutil
 from sqlalchemy import ColumnElement, and_, delete, or_, select, update
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, aliased
 
-from scenesift.model.library.schema import Task, now
+from scenesift.model.library.schema import Label, Task, now
 
 LEASE = timedelta(minutes=5)
 # A task that has taken down this many workers is set aside.
 MAX_CRASHES = 3
+# Labels tend to come in bursts.
+TRAINING_DELAY = timedelta(seconds=1)
 LONGEST_RETRY_SECONDS = 3600
 
 
 class Kind(StrEnum):
     READ = "read"
     ENCODE = "encode"
+    TRAIN = "train"
+    SCORE = "score"
 
 
 def this_machine() -> str:
@@ -33,7 +37,30 @@ def _holder(pid: int) -> str:
 
 def _claimable(kind: Kind) -> ColumnElement[bool]:
     here = or_(Task.machine.is_(None), Task.machine == this_machine())
-    return and_(Task.kind == kind, Task.due_at <= now(), here)
+    due = and_(Task.kind == kind, Task.due_at <= now(), here)
+    if kind != Kind.TRAIN:
+        return due
+    # Training waits for the labelled photos that are on their way, and for its own last run.
+    other = aliased(Task)
+    arriving = select(other.id).where(other.failure.is_(None))
+    unread = arriving.where(other.kind == Kind.READ, other.details.is_not(None))
+    unencoded = arriving.join(Label, Label.photo_id == other.photo_id)
+    unencoded = unencoded.where(Label.concept_id == Task.concept_id)
+    running = select(other.id).where(other.concept_id == Task.concept_id, other.due_at > now())
+    running = running.where(other.holder.is_not(None))
+    return and_(due, ~unread.exists(), ~unencoded.exists(), ~running.exists())
+
+
+def schedule_training(db: Session, concept_ids: Iterable[int]) -> None:
+    """Have each concept trained soon, once, however many labels arrive meanwhile."""
+    wanted = set(concept_ids)
+    waiting = Task.concept_id.in_(wanted) & Task.holder.is_(None) & Task.failure.is_(None)
+    for concept_id in wanted - set(db.scalars(select(Task.concept_id).where(waiting))):
+        db.add(Task(kind=Kind.TRAIN, concept_id=concept_id, due_at=now() + TRAINING_DELAY))
+
+
+def schedule_scoring(db: Session) -> None:
+    db.add(Task(kind=Kind.SCORE))
 
 
 def is_due(db: Session, kind: Kind) -> bool:

@@ -1,55 +1,34 @@
 """The in-memory copy of the collection that searches scan, and keeping it current."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
-from scenesift.model.features.extractor import Encoder
-from scenesift.model.learning.words import Detector, WordsLearner
-from scenesift.model.library import concepts, vectors
-from scenesift.model.library.schema import Change, Collection, FileIncident, Photo, Vector
+from scenesift.model.features.features import Features
+from scenesift.model.library import vectors
+from scenesift.model.library.schema import Change, Collection, FileIncident, Label, Photo, Vector
 from scenesift.model.retrieval.columns import Columns, Ids, Mask, grown
+from scenesift.model.retrieval.concept_scores import ConceptScores
 from scenesift.model.retrieval.meanings import Meanings
-from scenesift.model.retrieval.scan import Scores, VectorTable
+from scenesift.model.retrieval.sample import sample_of
+from scenesift.model.retrieval.scan import VectorTable
 from scenesift.model.retrieval.text_index import TextIndex
 
-SAMPLE_PHOTOS = 4096
 _LOADED_AT_ONCE = 2048
-
-
-@dataclass
-class IndexedConcept:
-    names: list[tuple[str, ...]]
-    detector: Detector
-    scores: Scores
-
-
-def sample_of(ids: Ids) -> Ids:
-    """Pick the photos that words are fitted to.
-
-    The pick depends only on which photos there are, so every process ranks alike, and it
-    changes only as their number grows by a few percent, so concepts are seldom scored afresh.
-    """
-    unit = 1 << max(len(ids).bit_length() - 5, 0)
-    settled = len(ids) // unit * unit
-    places: Ids = np.linspace(0, settled - 1, min(settled, SAMPLE_PHOTOS)).astype(np.int64)
-    return ids[places]
 
 
 class Index:
     """Not safe for threads: the caller holds one lock around refreshing and reading."""
 
-    def __init__(self, encoder: Encoder) -> None:
-        self.encoder = encoder
+    def __init__(self, features: Features) -> None:
+        self.encoder = encoder = features.encoder
         self.meanings = Meanings(encoder)
         self.columns, self.text = Columns(), TextIndex()
         self.vectors = VectorTable(encoder.centre)
         self.incidents: dict[int, Mask] = {}
-        self.concepts: dict[str, IndexedConcept] = {}
-        self.concept_names: dict[tuple[str, ...], str] = {}
+        self.concepts = ConceptScores(features, self.meanings, self.vectors)
         self.revision = -1
         self._sample: Ids | None = None
 
@@ -59,28 +38,23 @@ class Index:
         revision, concepts_revision = db.connection().execute(state).one()
         if revision <= self.revision:
             return
-        changed = self._load_photos(db)
+        recent = select(Change.photo_id).where(Change.revision > self.revision)
+        changed = self._load_photos(db, recent)
+        self.concepts.update_photos(db, changed, Label.photo_id.in_(recent))
         sample = sample_of(np.flatnonzero(self.vectors.encoded))
         resampled = self._sample is None or not np.array_equal(sample, self._sample)
         if resampled:
-            contrasts = self.meanings.subjects, self.meanings.backdrops
-            self.learner = WordsLearner(self.vectors.get(sample), *contrasts)
+            self.learner = self.meanings.learner(self.vectors.get(sample))
         if resampled or concepts_revision > self.revision:
-            self._load_concepts(db)
-        else:
-            fresh = self.vectors.score([c.detector for c in self.concepts.values()], changed)
-            for concept, scores in zip(self.concepts.values(), fresh, strict=True):
-                concept.scores = grown(concept.scores, len(self.columns.exists))
-                concept.scores[changed] = scores
+            self.concepts.update_concepts(db, self.learner)
         self._sample, self.revision = sample, revision
 
-    def _load_photos(self, db: Session) -> Ids:
+    def _load_photos(self, db: Session, recent: Select[int]) -> Ids:
         """Read again the photos that changed, or all at first, and return their ids."""
         rows = (db.scalar(select(func.max(Change.photo_id))) or 0) + 1
         for part in (self.columns, self.text, self.vectors):
             part.grow(rows)
         self.incidents = {key: grown(mask, rows) for key, mask in self.incidents.items()}
-        recent = select(Change.photo_id).where(Change.revision > self.revision)
         is_first = self.revision < 0
         changed = np.arange(rows) if is_first else np.array(db.scalars(recent).all(), np.int64)
         for mask in (self.columns.exists, self.vectors.encoded, *self.incidents.values()):
@@ -114,17 +88,3 @@ class Index:
                 mask = self.incidents.setdefault(key, np.zeros(rows, bool))
                 mask[ids[np.equal(incidents, key)]] = True
         return changed
-
-    def _load_concepts(self, db: Session) -> None:
-        listed = concepts.list_concepts(db)
-        detectors = [self.learner.fit(self.meanings.of_concept(concept)) for concept in listed]
-        self.concepts = {
-            # Each gets its own array, to grow by itself.
-            concept.name: IndexedConcept([], detector, scores.copy())
-            for concept, detector, scores in zip(
-                listed, detectors, self.vectors.score(detectors), strict=True
-            )
-        }
-        self.concept_names = {words: c.name for words, c in concepts.by_words(listed).items()}
-        for words, name in self.concept_names.items():
-            self.concepts[name].names.append(words)

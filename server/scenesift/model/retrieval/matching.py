@@ -8,18 +8,20 @@ import numpy as np
 from scenesift.model.learning.words import Detector, Floats
 from scenesift.model.library.words import split_words
 from scenesift.model.retrieval.columns import Ids, Mask
-from scenesift.model.retrieval.index import Index, IndexedConcept
+from scenesift.model.retrieval.concept_scores import ScoredConcept
+from scenesift.model.retrieval.index import Index
 from scenesift.model.retrieval.query import Reading, Term
-from scenesift.model.retrieval.scan import PER_LOGIT, Scores, to_scores
+from scenesift.model.retrieval.scan import PER_LOGIT, Scores, is_label, to_scores
 
 # A photo whose own text has the term scores at least this, whatever it shows.
 _TEXT_LOGITS = 0.5
 
-# Given a detector, its scores if they are stored, and the photos whose text agrees.
-_Source = Callable[[Detector, Scores | None, Ids], Scores]
+# Scores a concept or a phrase, given the photos whose text agrees with it.
+_Source = Callable[[ScoredConcept | Detector, Ids], Scores]
 
 
 def _lift(scores: Scores, rows: Ids) -> Scores:
+    rows = rows[~is_label(scores[rows])]
     if not len(rows):
         return scores
     lifted = scores.copy()
@@ -27,11 +29,11 @@ def _lift(scores: Scores, rows: Ids) -> Scores:
     return lifted
 
 
-def _named_in_text(index: Index, concept: IndexedConcept) -> Ids:
+def _named_in_text(index: Index, concept: ScoredConcept) -> Ids:
     return np.concatenate([index.text.with_name(words) for words in concept.names])
 
 
-def concept_scores(index: Index, concept: IndexedConcept) -> Scores:
+def concept_scores(index: Index, concept: ScoredConcept) -> Scores:
     """Score every photo as a search for this concept alone would."""
     return _lift(concept.scores, _named_in_text(index, concept))
 
@@ -55,10 +57,10 @@ class Matcher:
     def scan(self, wanted: Mask) -> tuple[Mask, Scores | None]:
         """Return the wanted photos that no term excludes, and every photo's score."""
 
-        def source(detector: Detector, stored: Scores | None, in_text: Ids) -> Scores:
-            if stored is None:
-                stored = self._index.vectors.score_where(detector, wanted)
-            return _lift(stored, in_text)
+        def source(thing: ScoredConcept | Detector, in_text: Ids) -> Scores:
+            if isinstance(thing, Detector):
+                return _lift(self._index.vectors.score_where(thing, wanted), in_text)
+            return _lift(thing.scores, in_text)
 
         for term in self._excluded:
             wanted = wanted & (self._score_term(term, source) <= 0)
@@ -67,8 +69,14 @@ class Matcher:
     def rescore(self, ids: Ids, vectors: Floats) -> Scores:
         """Score a few photos from their unrounded vectors."""
 
-        def source(detector: Detector, stored: Scores | None, in_text: Ids) -> Scores:
-            scores = to_scores(vectors @ detector.weights + detector.bias)
+        def source(thing: ScoredConcept | Detector, in_text: Ids) -> Scores:
+            if isinstance(thing, Detector):
+                scores = to_scores(thing.logits(vectors))
+            else:
+                scores = thing.scores[ids]
+                if isinstance(thing.detector, Detector):
+                    finer = to_scores(thing.detector.logits(vectors))
+                    scores = np.where(is_label(scores), scores, finer)
             return _lift(scores, np.flatnonzero(np.isin(ids, in_text)))
 
         return self._score_required(source)
@@ -76,7 +84,7 @@ class Matcher:
     def _score_required(self, source: _Source) -> Scores:
         parts = [self._score_term(term, source) for term in self._required]
         if self._like is not None:
-            parts.append(source(self._like, None, np.zeros(0, np.int64)))
+            parts.append(source(self._like, np.zeros(0, np.int64)))
         return reduce(np.minimum, parts)
 
     def _score_term(self, term: Term, source: _Source) -> Scores:
@@ -86,12 +94,9 @@ class Matcher:
         index = self._index
         if not reading.concepts:
             in_text = index.text.with_phrase(split_words(reading.text))
-            return source(self._phrases[reading.text], None, in_text)
+            return source(self._phrases[reading.text], in_text)
         # A place may be called just what the concepts are, such as Forest River.
         at_place = index.text.at_place(split_words(reading.text))
-        concepts = [index.concepts[name] for name in reading.concepts]
-        parts = (
-            source(c.detector, c.scores, np.concatenate([_named_in_text(index, c), at_place]))
-            for c in concepts
-        )
+        concepts = [index.concepts.by_name[name] for name in reading.concepts]
+        parts = (source(c, np.concatenate([_named_in_text(index, c), at_place])) for c in concepts)
         return reduce(np.minimum, parts)

@@ -5,7 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from scenesift.model.features.extractor import Encoder
-from scenesift.model.learning.words import CENTRING, Floats, blend
+from scenesift.model.learning.words import CENTRING, Floats, WordsLearner, blend
 from scenesift.model.library.schema import Concept
 
 # Bare words favour photos that are of a thing. This wording finds it in the corner too.
@@ -25,6 +25,9 @@ class Meanings:
         # What the wording adds to any text says nothing of the thing, and is centred away too.
         self._wording = CENTRING * (worded - self.subjects[::4]).mean(axis=0)
         self.of_phrase = lru_cache(_REMEMBERED_PHRASES)(self._of_phrase)
+
+    def learner(self, sample: Floats) -> WordsLearner:
+        return WordsLearner(sample, self.subjects, self.backdrops)
 
     def _of_phrase(self, phrase: str) -> Floats:
         vectors = self._encoder.encode_texts([phrase, _PRESENCE.format(phrase)])

@@ -16,6 +16,9 @@ from scenesift.model.retrieval.columns import Ids, Mask, grown
 Scores: TypeAlias = NDArray[np.int16]
 PER_LOGIT = 1000
 NO_SCORE = -32767
+# A person's label lies beyond anything that a detector can say.
+CONFIRMED, DENIED = 32767, -32766
+_SUREST_ESTIMATE = 32000
 
 _CHUNK_ROWS = 16384
 # Copying rows out costs about as much as scanning this many.
@@ -24,7 +27,11 @@ _threads = ThreadPoolExecutor(min(os.cpu_count() or 1, 8), "scan")
 
 
 def to_scores(logits: NDArray[np.floating]) -> Scores:
-    return np.clip(logits * PER_LOGIT, NO_SCORE + 1, -NO_SCORE).astype(np.int16)
+    return np.clip(logits * PER_LOGIT, -_SUREST_ESTIMATE, _SUREST_ESTIMATE).astype(np.int16)
+
+
+def is_label(scores: Scores) -> Mask:
+    return np.asarray((scores == CONFIRMED) | (scores == DENIED))
 
 
 def probabilities(scores: Scores) -> NDArray[np.float64]:

@@ -1,7 +1,7 @@
 """Answering searches: pages, pins, concept counts and photos' keywords."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
@@ -10,40 +10,30 @@ from PIL import Image
 from sqlalchemy.orm import Session
 
 from scenesift.errors import ConflictError, NotFoundError
-from scenesift.model.features.extractor import Encoder
+from scenesift.model.features.features import Features
 from scenesift.model.learning.words import Detector, similar_to
 from scenesift.model.library import photos, vectors
 from scenesift.model.library.library import Library
-from scenesift.model.library.schema import Photo
 from scenesift.model.retrieval import pins, rankings
 from scenesift.model.retrieval.columns import Ids
 from scenesift.model.retrieval.filters import Area, Search, passing
 from scenesift.model.retrieval.index import Index
 from scenesift.model.retrieval.matching import Matcher, concept_scores
+from scenesift.model.retrieval.pages import Hit, Page, Pager
 from scenesift.model.retrieval.query import Term, parse_query, phrases
 from scenesift.model.retrieval.rankings import Ranking, Rankings
-from scenesift.model.retrieval.scan import NO_SCORE, Scores, probabilities, to_scores
+from scenesift.model.retrieval.scan import NO_SCORE, Scores, is_label, probabilities, to_scores
+from scenesift.model.retrieval.trained_scores import Trained
 
-MAX_KEYWORDS = 8
 # The 8-bit scan can swap close neighbours, so the head is scored again from the stored vectors.
 RESCORED_PHOTOS = 200
 
 
 @dataclass(frozen=True)
-class Hit:
-    photo: Photo
-    score: float | None
-    keywords: list[str]
-
-
-@dataclass(frozen=True)
-class Page:
-    total: int
-    unlocated: int
-    searched: int
-    terms: tuple[Term, ...]
-    hits: list[Hit]
-    next_cursor: str | None
+class ConceptScore:
+    concept: str
+    probability: float
+    confirmed: bool
 
 
 @dataclass(frozen=True)
@@ -58,10 +48,11 @@ class _Matches:
 class Searcher:
     """Safe for threads. Each call sees every write that committed before it."""
 
-    def __init__(self, library: Library, encoder: Encoder) -> None:
-        self._library, self._encoder = library, encoder
-        self._index = Index(encoder)
+    def __init__(self, library: Library, features: Features) -> None:
+        self._library, self._features, self._encoder = library, features, features.encoder
+        self._index = Index(features)
         self._rankings = Rankings(library.store)
+        self._pager = Pager(self._index, self._rankings)
         self._lock = threading.Lock()
         # The app asks for a page, its pins and its counts together; they share one scan.
         self._latest: tuple[tuple[Search, int], _Matches] | None = None
@@ -80,12 +71,12 @@ class Searcher:
             self._prepare(search)
             with self._current() as db:
                 matches = self._match(db, search)
-                return self._cut(db, self._rank(db, matches, search), matches.terms, limit)
+                return self._pager.cut(db, self._rank(db, matches, search), matches.terms, limit)
         name, last_key = rankings.read_cursor(cursor)
         ranking = self._rankings.thaw(name)
         with self._current() as db:
-            terms = parse_query(search.q, self._index.concept_names)
-            return self._cut(db, ranking, terms, limit, name, last_key)
+            terms = parse_query(search.q, self._index.concepts.names)
+            return self._pager.cut(db, ranking, terms, limit, name, last_key)
 
     def pins(self, search: Search, *, zoom: int, view: Area | None) -> list[pins.Pin]:
         self._prepare(search)
@@ -103,37 +94,41 @@ class Searcher:
             asked = {name for t in matches.terms for r in t.alternatives for name in r.concepts}
             counts = [
                 (name, int(np.count_nonzero(listed & (concept_scores(self._index, concept) > 0))))
-                for name, concept in self._index.concepts.items()
+                for name, concept in self._index.concepts.by_name.items()
                 if name not in asked
             ]
         return sorted((pair for pair in counts if pair[1]), key=lambda pair: -pair[1])
 
-    def by_picture(
-        self, picture: Image.Image, *, limit: int
-    ) -> tuple[Page, list[tuple[str, float]]]:
+    def by_picture(self, picture: Image.Image, *, limit: int) -> tuple[Page, list[ConceptScore]]:
         """Find photos like one that is not stored, and give its concepts' probabilities."""
-        vector = self._encoder.encode_pictures([picture])[0]
+        extractors = self._encoder, self._features.classic
+        vector = {each.name: each.encode_pictures([picture]) for each in extractors}
+        encoded = vector[self._encoder.name]
         with self._current() as db:
-            matches = self._scan(db, Search(), similar_to(vector))
-            page = self._cut(db, self._rank(db, matches, Search()), (), limit)
-            detectors = [concept.detector for concept in self._index.concepts.values()]
-            logits = np.array([vector @ each.weights + each.bias for each in detectors])
-            return page, self._by_probability(to_scores(logits))
+            ranking = self._rank(db, self._scan(db, Search(), similar_to(encoded[0])), Search())
+            logits = [
+                each.model.logits(vector[each.extractor.name])
+                if isinstance(each, Trained)
+                else each.logits(encoded)
+                for each in (concept.detector for concept in self._index.concepts.by_name.values())
+            ]
+            scores = to_scores(np.array(logits).ravel())
+            return self._pager.cut(db, ranking, (), limit), self._by_probability(scores)
 
     def hit(self, photo_id: int) -> Hit:
         with self._current() as db:
             photos.find_photo(db, photo_id)
-            return self._hits(db, np.array([photo_id]), None)[0]
+            return self._pager.hits(db, np.array([photo_id]), None)[0]
 
-    def photo_concepts(self, photo_id: int) -> list[tuple[str, float]]:
+    def photo_concepts(self, photo_id: int) -> list[ConceptScore]:
         """Give every concept's probability, highest first; none until the photo is encoded."""
         with self._current() as db:
             photos.find_photo(db, photo_id)
-            return self._by_probability(self._concept_scores(np.array([photo_id]))[0])
+            return self._by_probability(self._index.concepts.table(np.array([photo_id]))[0])
 
     def _prepare(self, search: Search) -> None:
         """Encode the phrases before taking the lock, so that other searches need not wait."""
-        for phrase in phrases(parse_query(search.q, self._index.concept_names)):
+        for phrase in phrases(parse_query(search.q, self._index.concepts.names)):
             self._index.meanings.of_phrase(phrase)
 
     def _match(self, db: Session, search: Search) -> _Matches:
@@ -166,7 +161,7 @@ class Searcher:
         if search.like is not None:
             wanted[search.like] = False
         searched = int(np.count_nonzero(wanted))
-        terms = parse_query(search.q, index.concept_names)
+        terms = parse_query(search.q, index.concepts.names)
         meanings = {phrase: index.meanings.of_phrase(phrase) for phrase in phrases(terms)}
         matcher = Matcher(index, terms, meanings, like)
         wanted, scores = matcher.scan(wanted)
@@ -192,53 +187,9 @@ class Searcher:
         keys[head] = rankings.keys_by_score(found, scores[head])
         return ranking
 
-    def _cut(
-        self,
-        db: Session,
-        ranking: Ranking,
-        terms: tuple[Term, ...],
-        limit: int,
-        name: str | None = None,
-        last_key: int | None = None,
-    ) -> Page:
-        """Take the page after `last_key`, leaving out photos deleted since the ranking was made."""
-        columns, ids = self._index.columns, ranking.ids
-        present = columns.exists[ids]
-        ahead = np.flatnonzero(present if last_key is None else present & (ranking.keys < last_key))
-        places = ranking.top(limit, among=ahead)
-        cursor = None
-        if len(ahead) > limit:
-            name = name or self._rankings.freeze(ranking)
-            cursor = rankings.write_cursor(name, int(ranking.keys[places[-1]]))
-        return Page(
-            total=int(np.count_nonzero(present)),
-            unlocated=int(np.count_nonzero(present & np.isnan(columns.latitude[ids]))),
-            searched=ranking.searched,
-            terms=terms,
-            hits=self._hits(
-                db, ids[places], None if ranking.scores is None else ranking.scores[places]
-            ),
-            next_cursor=cursor,
-        )
-
-    def _hits(self, db: Session, ids: Ids, scores: Scores | None) -> list[Hit]:
-        shown: Sequence[float | None] = (
-            [None] * len(ids) if scores is None else probabilities(scores).round(6).tolist()
-        )
-        names, table = list(self._index.concepts), self._concept_scores(ids)
-        strongest = np.argsort(-table, axis=1, kind="stable")[:, :MAX_KEYWORDS].tolist()
-        keywords = [
-            [names[column] for column in order if row[column] > 0]
-            for order, row in zip(strongest, table.tolist(), strict=True)
+    def _by_probability(self, scores: Scores) -> list[ConceptScore]:
+        names, chances = list(self._index.concepts.by_name), probabilities(scores).round(6).tolist()
+        confirmed, order = is_label(scores).tolist(), np.argsort(-scores, kind="stable")
+        return [
+            ConceptScore(names[i], chances[i], confirmed[i]) for i in order if scores[i] != NO_SCORE
         ]
-        loaded = photos.load_photos(db, ids.tolist())
-        return [Hit(*parts) for parts in zip(loaded, shown, keywords, strict=True)]
-
-    def _concept_scores(self, ids: Ids) -> Scores:
-        rows = [concept.scores[ids] for concept in self._index.concepts.values()]
-        return np.array(rows, np.int16).reshape(len(rows), len(ids)).T
-
-    def _by_probability(self, scores: Scores) -> list[tuple[str, float]]:
-        names, chances = list(self._index.concepts), probabilities(scores).round(6)
-        order = np.argsort(-scores, kind="stable")
-        return [(names[i], float(chances[i])) for i in order if scores[i] != NO_SCORE]

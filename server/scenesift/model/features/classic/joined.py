@@ -76,8 +76,6 @@ class ClassicDescriptors:
     """HOG, CEDD, HSV histogram, colour moments and wavelet texture. Threads may share one."""
 
     name = "classic-1"
-    similar_cosine = 0.8
-    """The dot product above which photos look alike. One unrelated made-up pair in 20 passes."""
 
     def __init__(self) -> None:
         self.dimensions = 0

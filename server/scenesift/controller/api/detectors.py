@@ -1,0 +1,91 @@
+"""Routes for training detectors, going back to an older one, and sharing them."""
+
+import hashlib
+
+from fastapi import Response, UploadFile
+from pydantic import Field, RootModel
+from sqlalchemy.orm import Session
+
+from scenesift.controller.api.guard import Analyst, guarded_router
+from scenesift.controller.api.services import Server
+from scenesift.controller.api.writes import Outcome, Write
+from scenesift.controller.inputs import RowId
+from scenesift.errors import ConflictError
+from scenesift.model.library import detectors, tasks, trainings
+from scenesift.model.library.concepts import MAX_CONCEPTS, find_concept
+from scenesift.model.library.fields import Name, Strict
+from scenesift.model.library.trainings import JobState
+from scenesift.model.retrieval import sharing
+from scenesift.view.schemas import DetectorsOut, ImportedDetectorsOut
+
+router = guarded_router("detectors")
+
+
+class TrainingRequest(Strict):
+    concepts: list[Name] = Field(
+        [], max_length=MAX_CONCEPTS, description="All with labels, if none."
+    )
+
+
+@router.post("/training", status_code=202, response_model=JobState)
+def train(user: Analyst, write: Write, body: TrainingRequest | None = None) -> Response:
+    """Train now. Follow the job at /jobs/{id}."""
+
+    def request(db: Session) -> Outcome:
+        job_id = trainings.request_training(db, body.concepts if body else [], user=user)
+        return 202, RootModel[JobState](trainings.job_state(db, job_id))
+
+    return write(request, body)
+
+
+@router.get("/jobs/{job_id}")
+def get_job(job_id: RowId, server: Server) -> JobState:
+    with server.library.database.reading() as db:
+        return trainings.job_state(db, job_id)
+
+
+def _versions(db: Session, concept: str) -> DetectorsOut:
+    versions = detectors.list_versions(db, find_concept(db, concept).id)
+    active = next((each.version for each in versions if each.active), detectors.WORDS_ALONE)
+    return DetectorsOut.model_validate({"active": active, "detectors": versions})
+
+
+@router.get("/concepts/{concept}/detectors")
+def list_detectors(concept: str, server: Server) -> DetectorsOut:
+    """List the concept's versions, newest first."""
+    with server.library.database.reading() as db:
+        return _versions(db, concept)
+
+
+@router.post("/concepts/{concept}/detectors/{version}/activate", response_model=DetectorsOut)
+def activate(concept: str, version: RowId, _: Analyst, server: Server, write: Write) -> Response:
+    """Put this version in service until the concept is next trained. Version 0 is words alone."""
+
+    def switch(db: Session) -> Outcome:
+        found = find_concept(db, concept)
+        chosen = detectors.find_version(db, found, version)
+        if chosen and chosen.extractor not in [each.name for each in server.features.stored]:
+            raise ConflictError(f"Version {version} needs {chosen.extractor} features, now unused.")
+        detectors.activate(db, found.id, chosen)
+        tasks.schedule_scoring(db)
+        return 200, _versions(db, concept)
+
+    return write(switch)
+
+
+@router.get("/detectors", response_class=Response)
+def export_detectors(server: Server) -> Response:
+    """Download every trained concept as one file, without photos."""
+    with server.library.database.reading() as db:
+        return Response(sharing.export_detectors(db), media_type="application/zip")
+
+
+@router.post("/detectors", response_model=ImportedDetectorsOut)
+def import_detectors(file: UploadFile, user: Analyst, server: Server, write: Write) -> Response:
+    """Put the trained concepts of such a file in service."""
+    shared = sharing.read_detectors(file.file, server.features)
+
+    def add(db: Session) -> Outcome:
+        return 200, ImportedDetectorsOut(results=sharing.import_detectors(db, shared, user=user))
+
+    return write(add, [(entry, hashlib.sha256(model).digest()) for entry, model in shared])

@@ -1,0 +1,82 @@
+"""What people have said that photos do and do not show."""
+
+from collections.abc import Iterable, Mapping
+
+from sqlalchemy import delete, insert, select, tuple_
+from sqlalchemy.orm import Session
+
+from scenesift.model.library import concepts, tasks
+from scenesift.model.library.changes import announce_photos
+from scenesift.model.library.schema import Concept, Doubt, Label, Photo, User, now
+
+
+def answer(
+    db: Session, photo: Photo, concept: Concept, *, user: User, present: bool | None
+) -> None:
+    """Record a person's answer. None is "not sure", which changes no label."""
+    key = {"photo_id": photo.id, "concept_id": concept.id}
+    if present is None:
+        db.merge(Doubt(**key, user_id=user.id, doubted_at=now()))
+        return
+    db.merge(Label(**key, present=present, imported=False, labelled_by=user.id, labelled_at=now()))
+    _announce(db, [photo.id], [concept.id])
+
+
+def withdraw(db: Session, photo: Photo, concept: Concept, *, user: User) -> None:
+    for row in (
+        db.get(Doubt, (photo.id, concept.id, user.id)),
+        label := db.get(Label, (photo.id, concept.id)),
+    ):
+        if row is not None:
+            db.delete(row)
+    if label is not None:
+        _announce(db, [photo.id], [concept.id])
+
+
+def import_labels(
+    db: Session, by_photo: Mapping[int, Mapping[str, bool]], *, user_id: int | None
+) -> None:
+    """Record labels that came with files. They never replace an answer that a person gave."""
+    names = dict.fromkeys(name for labels in by_photo.values() for name in labels)
+    if not names:
+        return
+    named = concepts.find_or_add(db, names, user_id=user_id)
+    wanted: dict[tuple[int, int], bool] = {}
+    for photo_id, labels in by_photo.items():
+        for name, present in labels.items():
+            # Two names may be one concept, such as "ship" and "boat". Either makes it present.
+            key = photo_id, named[name].id
+            wanted[key] = wanted.get(key, False) or present
+    columns = (Label.photo_id, Label.concept_id, Label.present, Label.imported)
+    replaced = []
+    for photo_id, concept_id, present, imported in db.execute(
+        select(*columns).where(Label.photo_id.in_(by_photo))
+    ):
+        key = photo_id, concept_id
+        if imported and wanted.get(key, present) != present:
+            replaced.append(key)
+        else:
+            wanted.pop(key, None)
+    if replaced:
+        db.execute(delete(Label).where(tuple_(Label.photo_id, Label.concept_id).in_(replaced)))
+    shared = {"imported": True, "labelled_by": user_id}
+    if rows := [
+        shared | {"photo_id": p, "concept_id": c, "present": v} for (p, c), v in wanted.items()
+    ]:
+        db.execute(insert(Label), rows)
+        _announce(
+            db, {photo_id for photo_id, _ in wanted}, {concept_id for _, concept_id in wanted}
+        )
+
+
+def _announce(db: Session, photo_ids: Iterable[int], concept_ids: Iterable[int]) -> None:
+    announce_photos(db, list(photo_ids))
+    tasks.schedule_training(db, concept_ids)
+
+
+def labelled_concepts(db: Session, *, photo_id: int | None = None) -> list[int]:
+    """List the concepts that have a label, on this photo or on any."""
+    labels = select(Label.photo_id).where(Label.concept_id == Concept.id)
+    if photo_id is not None:
+        labels = labels.where(Label.photo_id == photo_id)
+    return list(db.scalars(select(Concept.id).where(labels.exists()).order_by(Concept.id)))

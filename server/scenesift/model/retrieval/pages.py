@@ -1,0 +1,81 @@
+"""Cutting a ranking into pages of photos, with their keywords."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from sqlalchemy.orm import Session
+
+from scenesift.model.library import photos
+from scenesift.model.library.schema import Photo
+from scenesift.model.retrieval.columns import Ids
+from scenesift.model.retrieval.index import Index
+from scenesift.model.retrieval.query import Term
+from scenesift.model.retrieval.rankings import Ranking, Rankings, write_cursor
+from scenesift.model.retrieval.scan import Scores, probabilities
+
+MAX_KEYWORDS = 8
+
+
+@dataclass(frozen=True)
+class Hit:
+    photo: Photo
+    score: float | None
+    keywords: list[str]
+
+
+@dataclass(frozen=True)
+class Page:
+    total: int
+    unlocated: int
+    searched: int
+    terms: tuple[Term, ...]
+    hits: list[Hit]
+    next_cursor: str | None
+
+
+class Pager:
+    def __init__(self, index: Index, rankings: Rankings) -> None:
+        self._index, self._rankings = index, rankings
+
+    def cut(
+        self,
+        db: Session,
+        ranking: Ranking,
+        terms: tuple[Term, ...],
+        limit: int,
+        name: str | None = None,
+        last_key: int | None = None,
+    ) -> Page:
+        """Take the page after `last_key`, leaving out photos deleted since the ranking was made."""
+        columns, ids = self._index.columns, ranking.ids
+        present = columns.exists[ids]
+        ahead = np.flatnonzero(present if last_key is None else present & (ranking.keys < last_key))
+        places = ranking.top(limit, among=ahead)
+        cursor = None
+        if len(ahead) > limit:
+            name = name or self._rankings.freeze(ranking)
+            cursor = write_cursor(name, int(ranking.keys[places[-1]]))
+        return Page(
+            total=int(np.count_nonzero(present)),
+            unlocated=int(np.count_nonzero(present & np.isnan(columns.latitude[ids]))),
+            searched=ranking.searched,
+            terms=terms,
+            hits=self.hits(
+                db, ids[places], None if ranking.scores is None else ranking.scores[places]
+            ),
+            next_cursor=cursor,
+        )
+
+    def hits(self, db: Session, ids: Ids, scores: Scores | None) -> list[Hit]:
+        shown: Sequence[float | None] = (
+            [None] * len(ids) if scores is None else probabilities(scores).round(6).tolist()
+        )
+        names, table = list(self._index.concepts.by_name), self._index.concepts.table(ids)
+        strongest = np.argsort(-table, axis=1, kind="stable")[:, :MAX_KEYWORDS].tolist()
+        keywords = [
+            [names[column] for column in order if row[column] > 0]
+            for order, row in zip(strongest, table.tolist(), strict=True)
+        ]
+        loaded = photos.load_photos(db, ids.tolist())
+        return [Hit(*parts) for parts in zip(loaded, shown, keywords, strict=True)]

@@ -1,0 +1,98 @@
+"""Trained detectors' scores. Workers store them in blocks, and API processes load the blocks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from scenesift.model.features.extractor import Extractor
+from scenesift.model.features.features import Features
+from scenesift.model.learning.trained import TrainedDetector
+from scenesift.model.library import detectors, tasks
+from scenesift.model.library.database import Database
+from scenesift.model.library.schema import DetectorVersion, Photo, ScoreBlock
+from scenesift.model.library.vectors import BLOCK_PHOTOS, load_vectors
+from scenesift.model.retrieval.columns import Ids
+from scenesift.model.retrieval.scan import NO_SCORE, Scores, to_scores
+
+_STORED_TYPE = np.dtype("<i2")
+_BLOCKS_A_WRITE = 32
+
+
+@dataclass(frozen=True)
+class Trained:
+    """A version's model, ready to score."""
+
+    id: int
+    extractor: Extractor
+    model: TrainedDetector
+
+    @classmethod
+    def load(cls, version: DetectorVersion, features: Features) -> Self:
+        model = TrainedDetector.from_bytes(version.model)
+        return cls(version.id, features.named(version.extractor), model)
+
+
+def score_missing(db: Session, ids: Ids, rows: Sequence[tuple[Trained, Scores]]) -> None:
+    """Fill the gaps in each detector's row, which runs parallel to the ascending `ids`."""
+    for extractor in {trained.extractor for trained, _ in rows}:
+        theirs = [(trained, row) for trained, row in rows if trained.extractor is extractor]
+        gaps = ids[np.any([row == NO_SCORE for _, row in theirs], axis=0)]
+        for start in range(0, len(gaps), BLOCK_PHOTOS):
+            found, vectors = load_vectors(
+                db, extractor, gaps[start : start + BLOCK_PHOTOS].tolist()
+            )
+            places = np.searchsorted(ids, found)
+            for trained, row in theirs:
+                if (missing := row[places] == NO_SCORE).any():
+                    row[places[missing]] = to_scores(trained.model.logits(vectors[missing]))
+
+
+def load_blocks(db: Session, trained: Trained, rows: int) -> Scores:
+    """Give a score for each of the first `rows` ids, with gaps where none is stored."""
+    scores = np.full(rows, NO_SCORE, np.int16)
+    stored = select(ScoreBlock.number, ScoreBlock.data).where(ScoreBlock.detector_id == trained.id)
+    for number, data in db.execute(stored):
+        block = scores[number * BLOCK_PHOTOS : (number + 1) * BLOCK_PHOTOS]
+        block[:] = np.frombuffer(data, _STORED_TYPE)[: len(block)]
+    return scores
+
+
+def store_blocks(database: Database, models: Sequence[Trained]) -> None:
+    """Score every encoded photo that these detectors have no stored score for."""
+    with database.reading() as db:
+        ids = np.array(db.scalars(select(Photo.id).order_by(Photo.id)).all(), np.int64)
+        count = int(ids.max(initial=0)) // BLOCK_PHOTOS + 1
+        before = [load_blocks(db, trained, count * BLOCK_PHOTOS) for trained in models]
+        rows = [(trained, scores[ids]) for trained, scores in zip(models, before, strict=True)]
+        score_missing(db, ids, rows)
+    for (trained, row), old in zip(rows, before, strict=True):
+        scores = old.copy()
+        scores[ids] = row
+        blocks = scores.astype(_STORED_TYPE).reshape(count, -1)
+        changed = np.unique(np.flatnonzero(scores != old) // BLOCK_PHOTOS).tolist()
+        for start in range(0, len(changed), _BLOCKS_A_WRITE):
+            with database.writing() as db:
+                if db.get(DetectorVersion, trained.id) is None:
+                    break
+                for number in changed[start : start + _BLOCKS_A_WRITE]:
+                    db.merge(
+                        ScoreBlock(
+                            detector_id=trained.id, number=number, data=blocks[number].tobytes()
+                        )
+                    )
+
+
+def score_new_photos(database: Database, features: Features) -> None:
+    """The background work that keeps the stored blocks abreast of imports."""
+    with database.writing() as db:
+        batch = tasks.claim(db, tasks.Kind.SCORE, limit=1000)
+    with database.reading() as db:
+        models = [Trained.load(each, features) for each in detectors.in_service(db).values()]
+    if models:
+        store_blocks(database, models)
+    with database.writing() as db:
+        tasks.finish(db, batch)

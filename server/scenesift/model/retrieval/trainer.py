@@ -1,0 +1,137 @@
+"""The background work that trains a concept's detector from its labels."""
+
+import logging
+from dataclasses import dataclass
+
+import numpy as np
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from scenesift.lazy import once
+from scenesift.model.features.features import Features
+from scenesift.model.learning.metrics import average_precision
+from scenesift.model.learning.words import Detector, Floats
+from scenesift.model.library import detectors, tasks, trainings
+from scenesift.model.library.library import Library
+from scenesift.model.library.schema import Concept, DetectorVersion, Label, Task, Vector
+from scenesift.model.library.vectors import load_vectors, unpack, whole_frames
+from scenesift.model.retrieval.columns import Ids, Mask
+from scenesift.model.retrieval.meanings import Meanings
+from scenesift.model.retrieval.sample import sample_of
+from scenesift.model.retrieval.trained_scores import Trained, store_blocks
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class _Decision:
+    """`new` is a version to put in service. With neither, the concept keeps what it has."""
+
+    reason: str
+    new: DetectorVersion | None = None
+    back_to_words: bool = False
+
+
+class Trainer:
+    def __init__(self, library: Library, features: Features) -> None:
+        self._database, self._features = library.database, features
+        self._meanings = once(lambda: Meanings(features.encoder))
+
+    def train_next(self) -> None:
+        with self._database.writing() as db:
+            batch = tasks.claim(db, tasks.Kind.TRAIN, limit=1)
+        for task in batch:
+            try:
+                self._train(task)
+            except Exception as error:
+                logger.exception("Training failed")
+                with self._database.writing() as db:
+                    tasks.postpone(db, task, failure=f"Training failed: {error}")
+
+    def _train(self, task: Task) -> None:
+        if task.crashes >= tasks.MAX_CRASHES:
+            raise OSError(f"it crashed or hung a worker {task.crashes} times")
+        decision = self._decide(task.concept_id or 0)
+        if decision.new:
+            with self._database.writing() as db:
+                if db.get(Concept, task.concept_id) is None:
+                    return
+                detectors.add_version(db, decision.new)
+            store_blocks(self._database, [Trained.load(decision.new, self._features)])
+        with self._database.writing() as db:
+            if not tasks.finish(db, [task]):
+                return
+            concept = db.get_one(Concept, task.concept_id)
+            if decision.new or decision.back_to_words:
+                detectors.activate(db, concept.id, decision.new)
+            trainings.record_result(db, task, concept, decision.reason)
+
+    def _decide(self, concept_id: int) -> _Decision:
+        # scikit-learn takes a second to import, which a worker that only imports photos is spared.
+        from scenesift.model.learning.training import train_concept
+
+        extractor = self._features.for_training
+        with self._database.reading() as db:
+            concept, serving = db.get(Concept, concept_id), detectors.in_service(db).get(concept_id)
+            if concept is None:
+                return _Decision("The concept was deleted.")
+            is_ours = serving is not None and not serving.imported
+            serving_model = serving and serving.model
+            ids, vectors, present = self._labelled(db, concept_id)
+            if not len(ids):
+                return _Decision("It has no labels to learn from.", back_to_words=is_ours)
+            encoded = (
+                select(Vector.photo_id).where(whole_frames(extractor)).order_by(Vector.photo_id)
+            )
+            sample = sample_of(np.array(db.scalars(encoded).all(), np.int64))
+            sample, photos = load_vectors(db, extractor, sample.tolist())
+            gift = (
+                None if is_ours or serving is None else self._score_gift(db, serving, ids, present)
+            )
+        comparable = serving and is_ours and serving.extractor == extractor.name
+        training = train_concept(
+            vectors,
+            present,
+            words=self._words(concept, photos),
+            background=photos[~np.isin(sample, ids)],
+            incumbent=serving.recipe if serving and comparable else None,
+        )
+        if gift is not None and training.summary["held_out"].get(training.recipe, -1) < gift:
+            return _Decision("The imported detector stays: these labels do not show a better one.")
+        if training.detector is None:
+            return _Decision(training.reason, back_to_words=True)
+        new = DetectorVersion(
+            concept_id=concept_id,
+            extractor=extractor.name,
+            recipe=training.recipe,
+            reason=training.reason,
+            summary=training.summary,
+            model=training.detector.to_bytes(),
+        )
+        is_same = serving_model == new.model
+        return _Decision(training.reason, None if is_same else new)
+
+    def _labelled(self, db: Session, concept_id: int) -> tuple[Ids, Floats, Mask]:
+        extractor = self._features.for_training
+        query = select(Label.photo_id, Vector.data, Label.present).join(
+            Vector, Vector.photo_id == Label.photo_id
+        )
+        query = query.where(Label.concept_id == concept_id, whole_frames(extractor))
+        rows = db.execute(query.order_by(Label.photo_id)).all()
+        ids, present = [row.photo_id for row in rows], [row.present for row in rows]
+        vectors = unpack((row.data for row in rows), extractor)
+        return np.array(ids, np.int64), vectors, np.array(present, bool)
+
+    def _words(self, concept: Concept, sample: Floats) -> Detector | None:
+        if self._features.train_on_classic:
+            return None
+        meanings = self._meanings()
+        return meanings.learner(sample).fit(meanings.of_concept(concept))
+
+    def _score_gift(self, db: Session, version: DetectorVersion, ids: Ids, present: Mask) -> float:
+        """Measure an imported detector on these labels, all of which are held out from it."""
+        trained = Trained.load(version, self._features)
+        found, vectors = load_vectors(db, trained.extractor, ids.tolist())
+        return average_precision(
+            present[np.searchsorted(ids, found)], trained.model.logits(vectors)
+        )
