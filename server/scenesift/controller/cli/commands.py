@@ -35,6 +35,12 @@ class Order(StrEnum):
     NEWEST = "newest"
 
 
+class Features(StrEnum):
+    ENCODER = "encoder"
+    CLASSIC = "classic"
+    BOTH = "both"
+
+
 def _settings() -> "Settings":
     from scenesift.settings import Settings
 
@@ -160,6 +166,31 @@ def show_app(
     settings = _settings()
     settings.url = server or settings.url
     show_app(settings, DEFAULT_HOST, DEFAULT_PORT)
+
+
+@app.command()
+def evaluate(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A folder with a labels.csv.")],
+    features: Annotated[Features, Option(help="What to learn from.")] = Features.ENCODER,
+    concept: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Only this concept. May be repeated.")
+    ] = None,
+    report: Annotated[
+        Path | None, Option(metavar="FILE.html", help="Write a page with figures.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Cross-validate the detectors on labelled photos, touching no collection."""
+    from scenesift.controller.cli.evaluating import run_evaluation
+
+    run_evaluation(
+        _settings(),
+        folder,
+        features=features.value,
+        concepts=concept or [],
+        report=report,
+        as_json=as_json,
+    )
 
 
 def main() -> None:

@@ -21,16 +21,16 @@ def best_first(scores: Floats, present: Flags) -> Indices:
 class ScoreFusion(ConceptClassifier):
     """Learns α, β and γ of Eq. (8). X has a column of held-out scores for each model.
 
-    α is a model's mean absolute score, and γ its average precision. β is the size of the MCA
-    correlation between the concept and the interval that a photo's score falls in. Dropping its
-    sign is our choice: γ + β could otherwise be zero, and the score already has a sign.
+    α is a model's mean absolute score, and γ its average precision. β is the MCA correlation
+    between the concept and the interval that a photo's score falls in. Mapping it from [-1, 1]
+    to [0, 1] is our choice: γ + β could otherwise be zero, and clipping it would tie most photos.
     """
 
-    def __init__(self, intervals: int = 5) -> None:
+    def __init__(self, intervals: int = 10) -> None:
         self.intervals = intervals
 
     def learn(self, vectors: Floats, present: Flags) -> Blend:
         edges = equal_count_edges(vectors, self.intervals)
-        beta = np.abs(interval_correlations(vectors, present, edges))
+        beta = (1 + interval_correlations(vectors, present, edges).clip(-1, 1)) / 2
         alpha = np.maximum(np.abs(vectors).mean(axis=0), np.float32(1e-6))
         return Blend(edges, beta, alpha, gamma=precisions(vectors, present))
