@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 
 from rich import box
-from rich.progress import TextColumn
 from rich.table import Column, Table
 
 from scenesift.controller.cli.terminal import counted, notes, progress_bar, results
@@ -47,8 +46,7 @@ def _evaluate(
     encoder = partial(load_encoder, settings)
     known: dict[str, Callable[[], Extractor]] = {"encoder": encoder, "classic": ClassicDescriptors}
     loaders = known if features == "both" else {features: known[features]}
-    bar = progress_bar()
-    bar.columns = (TextColumn("{task.description}"), *bar.columns[1:])
+    bar = progress_bar("{task.description}")
 
     def stage(name: str, steps: int) -> Callable[[int], None]:
         bar.start()

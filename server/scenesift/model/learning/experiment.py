@@ -77,7 +77,9 @@ def cross_validate(
     """Train on two folds and test on the third, which no method sees even as unlabelled photos."""
     dealt = deal_folds(present, FOLDS)
     folds = [
-        _test(Trial(vectors[~held], present[~held], words, vectors[:0]), vectors[held], present[held])
+        _test(
+            Trial(vectors[~held], present[~held], words, vectors[:0]), vectors[held], present[held]
+        )
         for held in (dealt == fold for fold in range(FOLDS))
     ]
     return ConceptResult(name, int(present.sum()), int((~present).sum()), folds)
@@ -128,5 +130,7 @@ def _map_features(grouper: FeatureGrouper) -> FeatureMap:
     """Place each feature by its correlations with all the others."""
     points = np.zeros((len(grouper.correlation_), 2), np.float32)
     if len(points) > 2:
-        points[:] = PCA(2, svd_solver="randomized", random_state=0).fit_transform(grouper.correlation_)
+        points[:] = PCA(2, svd_solver="randomized", random_state=0).fit_transform(
+            grouper.correlation_
+        )
     return FeatureMap(points, grouper.exemplars_)

@@ -81,6 +81,7 @@ def conclude(trial: Trial, incumbent: str | None) -> Training:
     if f1_at_cut_off(trial.present, detector.logits(trial.vectors)) <= as_given:
         return Training(None, WORDS, reason, summary)
     reason = f"{reason.removesuffix('.')}, and fitted their cut-off to the labels."
+    summary["held_out"] = held_out | {CALIBRATED_WORDS: held_out[WORDS]}
     return Training(detector, CALIBRATED_WORDS, reason, summary)
 
 

@@ -21,8 +21,8 @@ from scenesift.model.library.catalogue import Catalogue, read_catalogue
 from scenesift.model.library.concepts import add_built_in, by_words
 from scenesift.model.library.words import split_words
 from scenesift.model.retrieval.evaluation.photo_set import PhotoSet
-from scenesift.model.retrieval.index import sample_of
 from scenesift.model.retrieval.meanings import Meanings
+from scenesift.model.retrieval.sample import sample_of
 
 Stage: TypeAlias = Callable[[str, int], Callable[[int], None]]
 """Announces a stage and its number of steps, and returns what to call as steps are done."""
