@@ -71,7 +71,10 @@ def _print_tables(evaluation: Evaluation) -> None:
         results.print(printable(line))
     for kind, measured in evaluation.features.items():
         (first, *headings), *rows = tables.precision_table(measured)
-        numbers = (Column(heading, justify="right", width=9) for heading in headings)
+        numbers = (
+            Column(heading, justify="right", width=max(5, *map(len, heading.split())))
+            for heading in headings
+        )
         table = Table(Column(first, overflow="fold"), *numbers, box=box.SIMPLE, padding=0)
         for number, row in enumerate(rows, 1):
             table.add_row(*map(printable, row), end_section=number == len(measured.concepts))

@@ -19,8 +19,9 @@ from scenesift.model.learning.words import Detector, Floats
 METHODS = {
     "words": "Words only",
     "svm": "One SVM",
-    "group_svm": "Mean group, SVM",
-    "group_mca": "Mean group, MCA",
+    "scaled_svm": "One SVM, scaled",
+    "group_svm": "Mean group SVM",
+    "group_mca": "Mean group MCA",
     "hcfg": "HCFG as printed",
     "served": "As served",
 }
@@ -95,8 +96,12 @@ def _test(trial: Trial, vectors: Floats, present: Flags) -> Fold:
     hcfg, training = trial.hcfg, conclude(trial, incumbent=None)
     logits = {"words": trial.by_words.member.score(vectors)} if trial.by_words else {}
     logits["served"] = training.detector.logits(vectors) if training.detector else logits["words"]
+    scale = hcfg.scaling_.apply
     measured = {method: precision(scores) for method, scores in logits.items()} | {
-        "svm": precision(_one_svm(trial, vectors)),
+        "svm": precision(_exact_svm(trial.vectors, trial.present, vectors, C=10)),
+        "scaled_svm": precision(
+            _exact_svm(scale(trial.vectors), trial.present, scale(vectors), C=1)
+        ),
         "group_svm": mean_precision(hcfg.svms_),
         "group_mca": mean_precision(hcfg.mcas_),
         "hcfg": precision(hcfg.decision_function(vectors)),
@@ -116,13 +121,14 @@ def _test(trial: Trial, vectors: Floats, present: Flags) -> Fold:
     )
 
 
-def _one_svm(trial: Trial, vectors: Floats) -> Floats:
-    """The baseline: LIBSVM with its default settings and an exact RBF kernel on all features."""
-    known, unknown = (trial.hcfg.scaling_.apply(each) for each in (trial.vectors, vectors))
+def _exact_svm(known: Floats, present: Flags, unknown: Floats, C: float) -> Floats:
+    """A baseline: LIBSVM with an exact RBF kernel on all features, at scikit-learn's width."""
+    deviation = max(known.std(), np.float32(1e-9))
+    known, unknown = known / deviation, unknown / deviation
     if len(known) > _KERNEL_IN_MEMORY_PHOTOS:
-        return floats(SVC(gamma="auto").fit(known, trial.present).decision_function(unknown))
+        return floats(SVC(C=C, gamma="auto").fit(known, present).decision_function(unknown))
     # The same model, several times sooner.
-    svm = SVC(kernel="precomputed").fit(rbf_kernel(known, known), trial.present)
+    svm = SVC(C=C, kernel="precomputed").fit(rbf_kernel(known, known), present)
     return floats(svm.decision_function(rbf_kernel(unknown, known)))
 
 

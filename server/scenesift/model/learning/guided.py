@@ -17,8 +17,8 @@ from scenesift.model.learning.words import Detector, Floats
 VARIANCE_FLOOR = 30.0
 # Words are surer of themselves than they should be.
 TRUST_IN_WORDS = 0.5
-# Standard deviations, before any label: of a photo's log-odds, of that trust, of the intercept.
-FREEDOM, TRUST_FREEDOM, INTERCEPT_FREEDOM = 3.0, 0.1, 0.5
+# Standard deviations of that trust and of the intercept, before any label.
+TRUST_FREEDOM, INTERCEPT_FREEDOM = 0.1, 0.5
 EXPECTED_SHARE, EXPECTED_ANYWAY = 0.4, 0.3
 
 
@@ -60,11 +60,16 @@ class GuidedLogistic(ConceptClassifier):
     Unlabelled photos enter through `spread`, as a charge for moving their scores away from what
     the words gave them. That makes positives alone enough to learn what sets them apart, and
     never calls an unlabelled photo a negative. So `learn` accepts labels of one class.
+
+    `freedom` is how far a typical photo's log-odds are expected to move, as a standard deviation.
     """
 
-    def __init__(self, words: Detector | None = None, spread: Spread | None = None) -> None:
+    def __init__(
+        self, words: Detector | None = None, spread: Spread | None = None, freedom: float = 3.0
+    ) -> None:
         self.words = words
         self.spread = spread
+        self.freedom = freedom
 
     def learn(self, vectors: Floats, present: Flags) -> Linear:
         spread = self.spread or Spread.of(vectors)
@@ -72,7 +77,7 @@ class GuidedLogistic(ConceptClassifier):
         said = vectors @ words.weights + np.float32(words.bias)
         design = np.column_stack(
             [
-                (vectors - spread.mean) @ spread.axes * FREEDOM,
+                (vectors - spread.mean) @ spread.axes * self.freedom,
                 said * TRUST_FREEDOM,
                 np.full_like(said, INTERCEPT_FREEDOM),
             ]
@@ -80,7 +85,7 @@ class GuidedLogistic(ConceptClassifier):
 
         shift = _doubt(floats(TRUST_IN_WORDS * said), present)
         solution = minimise(design, log_loss(present, offsets=TRUST_IN_WORDS * said + shift))
-        turn = spread.axes @ solution[:-2] * FREEDOM
+        turn = spread.axes @ solution[:-2] * self.freedom
         trust = TRUST_IN_WORDS + TRUST_FREEDOM * solution[-2]
         bias = shift + trust * words.bias - spread.mean @ turn + INTERCEPT_FREEDOM * solution[-1]
         return Linear(floats(trust * words.weights + turn), floats(bias))

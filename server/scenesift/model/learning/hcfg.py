@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
@@ -10,11 +11,15 @@ from scenesift.model.learning.fusion import ScoreFusion, best_first
 from scenesift.model.learning.grouping import Correlation, FeatureGrouper
 from scenesift.model.learning.mca import McaClassifier
 from scenesift.model.learning.preprocessing import Normaliser
-from scenesift.model.learning.scorers import Committee, Flags, Indices, Member, Scaling
+from scenesift.model.learning.scorers import Committee, Flags, Indices, Member, Scaling, Scorer
 from scenesift.model.learning.svm import CappedSvm
 from scenesift.model.learning.words import Floats
 
 FOLDS = 3
+
+
+class Learner(Protocol):
+    def learn(self, vectors: Floats, present: Flags) -> Scorer: ...
 
 
 @dataclass(frozen=True)
@@ -28,14 +33,16 @@ class Candidate:
 
 def try_out(
     name: str,
-    estimator: CappedSvm | McaClassifier,
-    scaling: Scaling,
+    estimator: Learner,
+    scaling: Scaling | None,
     vectors: Floats,
     present: Flags,
     folds: Indices,
 ) -> Candidate:
-    seen = scaling.apply(vectors)
+    seen = scaling.apply(vectors) if scaling else vectors
     member = Member(estimator.learn(seen, present), scaling)
+    if len(vectors) == 1:
+        return Candidate(name, member, member.score(vectors))
     return Candidate(name, member, out_of_fold(estimator.learn, seen, present, folds))
 
 

@@ -11,6 +11,14 @@ from scenesift.model.learning.scorers import Scaling, floats
 from scenesift.model.learning.words import Floats
 
 
+def even_scaling(vectors: Floats) -> Scaling:
+    """Scale all features alike, to a mean variance of 1, which keeps the distances' proportions."""
+    width = vectors.shape[1]
+    deviation = max(np.sqrt(vectors.var(axis=0).mean()), 1e-9)
+    centre = floats(vectors.mean(axis=0, dtype=float))
+    return Scaling(np.arange(width), centre, np.full(width, 1 / deviation, np.float32))
+
+
 class Normaliser(TransformerMixin, BaseEstimator):
     """Drops features of relatively low variance, and standardises the rest.
 

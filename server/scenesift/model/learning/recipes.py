@@ -13,17 +13,20 @@ from scenesift.model.learning.hcfg import (
     FOLDS,
     Candidate,
     Hcfg,
+    Learner,
     fuse,
     held_out_scores,
     top_candidates,
     try_out,
 )
-from scenesift.model.learning.scorers import Committee, Flags, Linear, Member, floats
+from scenesift.model.learning.preprocessing import even_scaling
+from scenesift.model.learning.scorers import Committee, Flags, Linear, Member, Scaling, floats
 from scenesift.model.learning.svm import CappedSvm
 from scenesift.model.learning.trained import TrainedDetector
 from scenesift.model.learning.words import Detector, Floats
 
-ALL_FEATURES_LANDMARKS = 192
+# Clean labels reward a closer fit than noisy ones, so both are offered and the folds decide.
+BOLD_C, BOLD_FREEDOM = 3.0, 8.0
 
 
 @dataclass(frozen=True)
@@ -63,15 +66,15 @@ class Trial:
         return Candidate("words", member, member.score(self.vectors))
 
     @cached_property
+    def _spread(self) -> Spread:
+        return Spread.of(np.vstack([self.vectors, self.background]))
+
+    @cached_property
     def guided(self) -> Candidate:
-        spread = Spread.of(np.vstack([self.vectors, self.background]))
-        learn = GuidedLogistic(self.words, spread).learn
-        member = Member(learn(self.vectors, self.present))
-        if len(self.vectors) == 1:
-            return Candidate("logistic", member, member.score(self.vectors))
-        return Candidate(
-            "logistic", member, out_of_fold(learn, self.vectors, self.present, self.folds)
-        )
+        return self._try("logistic", GuidedLogistic(self.words, self._spread))
+
+    def _try(self, name: str, estimator: Learner, scaling: Scaling | None = None) -> Candidate:
+        return try_out(name, estimator, scaling, self.vectors, self.present, self.folds)
 
     @cached_property
     def hcfg(self) -> Hcfg:
@@ -80,10 +83,16 @@ class Trial:
     @cached_property
     def fusion(self) -> Recipe:
         """The paper's fusion, with our members beside its own, and Q chosen on the folds."""
-        hcfg, labelled = self.hcfg, (self.vectors, self.present, self.folds)
-        svm = CappedSvm(ALL_FEATURES_LANDMARKS)
-        ours = [self.guided, try_out("all-features SVM", svm, hcfg.scaling_, *labelled)]
-        everyone = [*filter(None, [self.by_words]), *ours, *hcfg.svms_, *hcfg.mcas_]
+        hcfg, scaling = self.hcfg, even_scaling(self.vectors)
+        everyone = [
+            *filter(None, [self.by_words]),
+            self.guided,
+            self._try("bold logistic", GuidedLogistic(self.words, self._spread, BOLD_FREEDOM)),
+            self._try("all-features SVM", CappedSvm(), scaling),
+            self._try("bold all-features SVM", CappedSvm(C=BOLD_C), scaling),
+            *hcfg.svms_,
+            *hcfg.mcas_,
+        ]
         best = top_candidates(everyone, self.present, hcfg.top)
         options = [self._fused(best[:count]) for count in range(2, len(best) + 1)]
         return max(options, key=lambda recipe: self.precision(recipe.held_out))

@@ -38,7 +38,7 @@ class CappedSvm(ConceptClassifier):
     features themselves stand in for the part of the kernel that so few landmarks miss.
     """
 
-    def __init__(self, landmarks: int = 64, C: float = 1.0) -> None:
+    def __init__(self, landmarks: int = 128, C: float = 0.5) -> None:
         self.landmarks = landmarks
         self.C = C
 

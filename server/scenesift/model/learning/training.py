@@ -71,7 +71,9 @@ def conclude(trial: Trial, incumbent: str | None) -> Training:
         recipes[FUSION] = trial.fusion
     held_out = {name: trial.precision(recipe.held_out) for name, recipe in recipes.items()}
     serving = WORDS if incumbent in (None, CALIBRATED_WORDS) else str(incumbent)
-    winner = choose(held_out, serving, fewest)
+    unlabelled = len(trial.background) / (len(trial.background) + len(trial.vectors))
+    noise = (1 - held_out[LOGISTIC]) / np.sqrt(fewest) / 2
+    winner = choose(held_out, serving, margin=noise * unlabelled)
     reason = _reason(winner, serving, held_out)
     summary = _summary(trial, recipes[winner], held_out)
     detector = trial.detector(recipes[winner])
@@ -85,17 +87,18 @@ def conclude(trial: Trial, incumbent: str | None) -> Training:
     return Training(detector, CALIBRATED_WORDS, reason, summary)
 
 
-def choose(held_out: dict[str, float], serving: str, labels: int) -> str:
+def choose(held_out: dict[str, float], serving: str, margin: float) -> str:
     """Return the best recipe of those that are no worse than the one in service.
 
-    A lead within the noise of so many `labels` goes to the logistic model, which of all recipes
-    does best on photos unlike the labelled ones.
+    Others must lead the logistic model by more than `margin`. It alone learns from unlabelled
+    photos, so it does best on photos unlike the labelled ones, which held-out labels cannot show.
     """
-    noise = (1 - held_out[LOGISTIC]) / np.sqrt(labels) / 2
-    eligible = [name for name, score in held_out.items() if score >= held_out.get(serving, 0)]
-    return max(
-        eligible, key=lambda name: (held_out[name] + noise * (name == LOGISTIC), name == LOGISTIC)
-    )
+    merit = {
+        name: (score + margin, 1) if name == LOGISTIC else (score, 0)
+        for name, score in held_out.items()
+        if score >= held_out.get(serving, 0)
+    }
+    return max(merit, key=merit.__getitem__)
 
 
 def _reason(winner: str, serving: str, held_out: dict[str, float]) -> str:

@@ -15,7 +15,7 @@ from scenesift.model.library.intake import printable
 from scenesift.model.retrieval.evaluation.experiments import FeatureResults
 
 _PAPER, _OURS, _BASELINE = "#0072B2", "#D55E00", "#6B7280"
-_COLOURS = {"words": _OURS, "served": _OURS, "svm": _BASELINE}
+_COLOURS = {"words": _OURS, "served": _OURS, "svm": _BASELINE, "scaled_svm": _BASELINE}
 _FOLD_COLOURS = ("#003F63", _PAPER, "#8CC4E6")
 _LONGEST_NAME = 28
 _WIDTH_INCHES = 8.5

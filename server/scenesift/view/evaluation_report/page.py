@@ -27,7 +27,9 @@ svg { width: 100%; height: auto }
 """
 _METHODS = """<dl>
 <dt>Words only</dt><dd>Search before any label. Classic features have no words.</dd>
-<dt>One SVM</dt><dd>The baseline: LIBSVM's exact RBF kernel on all the features.</dd>
+<dt>One SVM</dt><dd>The baseline: LIBSVM's exact RBF kernel on all the features, with C = 10.</dd>
+<dt>One SVM, scaled</dt><dd>The same on standardised features with C = 1, which suits noisy labels
+better.</dd>
 <dt>Mean group</dt><dd>One model on one group of features, averaged over the groups.</dd>
 <dt>HCFG as printed</dt><dd>The best six of those models, fused by Eq. 8 of Yang, Ha, Fleites and
 Chen, “A Multimedia Semantic Retrieval Mobile System Based on HCFGs”.</dd>
@@ -51,7 +53,8 @@ def render_page(evaluation: Evaluation) -> str:
 <body>
 <h1>{title}</h1>
 <p>Three-fold cross-validation on {evaluation.photos:,} photos. Scores are average precision, where
-1 puts every photo of a concept first, and MAP is its mean over the concepts.</p>
+1 puts every photo of a concept first, and MAP is its mean over the concepts. F1 judges the
+cut-off of a search, and “Photos” counts those that show the concept.</p>
 {_METHODS}
 {sections}
 {f"<h2>Left out</h2><ul>{skipped}</ul>" if skipped else ""}
@@ -79,7 +82,7 @@ def _section(kind: str, results: FeatureResults) -> str:
     maps = "".join(
         _figure(
             figures.feature_groups(each.folds[0].feature_map),
-            f"{each.name}: {each.folds[0].groups} in the first fold",
+            f"{each.name}: the first fold's groups",
         )
         for each in commonest
     )

@@ -43,10 +43,10 @@ def precision_table(results: FeatureResults) -> list[list[str]]:
         return [f"{scores[method]:.3f}" if method in scores else "" for method in methods]
 
     return [
-        ["Concept", "Positives", *(METHODS[method] for method in methods)],
+        ["Concept", "Photos", *(METHODS[method] for method in methods)],
         *([each.name, f"{each.positives:,}", *cells(each.precision)] for each in results.concepts),
         ["MAP", "", *cells(results.precision)],
-        ["Mean F1 at the cut-off", "", *cells(results.f1)],
+        ["Mean F1", "", *cells(results.f1)],
     ]
 
 

@@ -82,7 +82,7 @@ def evaluate(
         vectors = photo_set.encode(extractor, cache, advance)
         skipped = _too_few(photo_set, names)
         usable = [name for name in names if name not in skipped]
-        words = _words(load_encoder(), vectors, usable) if kind == "encoder" else {}
+        words = words_for(load_encoder(), vectors, usable) if kind == "encoder" else {}
         advance, results = stage(f"Training on {kind} features", len(usable)), []
         for name in usable:
             labels = [photo.labels.get(name) for photo in photo_set.photos]
@@ -129,7 +129,7 @@ def _too_few(photo_set: PhotoSet, names: Sequence[str]) -> dict[str, str]:
     return reasons
 
 
-def _words(encoder: Encoder, vectors: Floats, names: Sequence[str]) -> dict[str, Detector]:
+def words_for(encoder: Encoder, vectors: Floats, names: Sequence[str]) -> dict[str, Detector]:
     """Return what a new collection of these photos would make of each name."""
     # A session with no database holds what is added to it.
     with Session() as nowhere:
