@@ -59,8 +59,6 @@ def main(folder: Path, photos: int = 600) -> None:
         quality = mean_average_precision(vectors[:, span], labels)
         share = variances[span].sum() / variances.sum()
         print(f"  {name}: MAP {quality:.2f}, {share:.0%} of variance")
-    pairs = (vectors @ vectors.T)[np.triu_indices(len(vectors), 1)]
-    print(f"Pairs that look alike: {(pairs > extractor.similar_cosine).mean():.1%}")
 
 
 if __name__ == "__main__":

@@ -60,7 +60,14 @@ def fill(settings: Settings, count: int) -> Floats:
         town = random.integers(len(towns), size=len(ids))
         positions = (towns[town] + random.normal(0, 0.02, (len(ids), 2))).tolist()
         photos = [
-            {"id": i, "file_id": i, "width": 4000, "height": 3000, "place": f"Town {t}"}
+            {
+                "id": i,
+                "file_id": i,
+                "encoded_number": i,
+                "width": 4000,
+                "height": 3000,
+                "place": f"Town {t}",
+            }
             | {"local_time": datetime(2024, 5, 1) + timedelta(days=14 * i / count)}
             | {"utc_offset_seconds": -18000, "latitude": at[0], "longitude": at[1]}
             | {"words": f"dji {i % 10_000} jpg survey flight {i // 900} @town @{t} =town_{t}"}

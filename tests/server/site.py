@@ -8,17 +8,14 @@ import uvicorn
 from sqlalchemy import update
 
 from scenesift.controller.api.app import create_app
+from scenesift.controller.batches import Batches
 from scenesift.controller.encoder import load_encoder, load_features
 from scenesift.controller.serving import address_of, listen
 from scenesift.model.library import imports, tasks
-from scenesift.model.library.changes import announce_photos
-from scenesift.model.library.encoding import adopt_features, encode_batch
+from scenesift.model.library.encoding import announce_encoded
 from scenesift.model.library.folders import list_files
-from scenesift.model.library.reading import read_batch
 from scenesift.model.library.schema import File, Photo, Task, Vector
 from scenesift.model.library.vectors import STORED_TYPE
-from scenesift.model.retrieval.trained_scores import score_new_photos
-from scenesift.model.retrieval.trainer import Trainer
 from scenesift_client.api import Client
 from tests.pictures import jpeg
 from tests.samples import SAMPLES, sample_jpeg
@@ -88,7 +85,7 @@ class Site:
                 vector = encoder.centre + random.normal(0, 0.02, encoder.dimensions)
                 data = vector.astype(STORED_TYPE).tobytes()
                 db.add(Vector(photo_id=photo.id, extractor=encoder.name, data=data))
-            announce_photos(db, [photo.id for photo in photos])
+            announce_encoded(db, {photo.id for photo in photos})
         return [photo.id for photo in photos]
 
     def start_import(self, listing, incident=None):
@@ -105,24 +102,13 @@ class Site:
 
     def work(self):
         """Do all that a worker would, without the wait before training."""
-        library, features = self.library, load_features(self.settings)
-        jobs = {
-            tasks.Kind.READ: lambda: read_batch(library),
-            tasks.Kind.ENCODE: lambda: encode_batch(library, features),
-            tasks.Kind.TRAIN: Trainer(library, features).train_next,
-            tasks.Kind.SCORE: lambda: score_new_photos(library.database, features),
-        }
-        with library.database.writing() as db:
-            adopt_features(db, features)
-        for kind, job in jobs.items():
-            with library.database.writing() as db:
-                db.execute(
-                    update(Task)
-                    .where(Task.failure.is_(None), Task.holder.is_(None))
-                    .values(due_at=tasks.now())
-                )
+        batches = Batches(self.library, load_features(self.settings))
+        for kind in tasks.Kind:
+            with self.library.database.writing() as db:
+                waiting = update(Task).where(Task.failure.is_(None), Task.holder.is_(None))
+                db.execute(waiting.values(due_at=tasks.now()))
             while self._is_due(kind):
-                job()
+                batches.run(kind)
 
     def _is_due(self, kind):
         with self.library.database.reading() as db:

@@ -134,6 +134,11 @@ def test_import_uploads_when_a_server_is_named(tmp_path, model_files):
         (["search", "x", "--limit", "900"], {}, "500"),
         (["search", "x"], {"SCENESIFT_DATABASE_URL": "mysql://x"}, "postgresql://"),
         (["search", "x"], {"SCENESIFT_URL": "http://127.0.0.1:9"}, "SCENESIFT_TOKEN"),
+        (
+            ["search", "x"],
+            {"SCENESIFT_URL": "http://127.0.0.1:9", "SCENESIFT_TOKEN": "é"},
+            "character",
+        ),
         (["app"], {}, "no display"),
     ],
 )

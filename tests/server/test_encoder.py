@@ -61,8 +61,9 @@ def test_with_no_model_and_no_internet_it_says_how_to_bring_the_model(tmp_path):
     result = commands.run(Settings(home=tmp_path, model_folder=None), "search", "flood", **offline)
 
     assert result.returncode == 1
-    assert len(result.stderr.splitlines()) == 1
-    assert "SCENESIFT_MODEL_FOLDER" in result.stderr
+    announcement, error = result.stderr.splitlines()
+    assert "Downloading" in announcement
+    assert "SCENESIFT_MODEL_FOLDER" in error
 
 
 def test_loading_the_encoder_brings_in_neither_telemetry_nor_torch():

@@ -74,6 +74,14 @@ def test_a_photo_without_a_position_is_found_counted_and_can_be_placed(site):
     assert site.ids("gyor") == []
 
 
+def test_an_offset_that_the_camera_wrote_outlives_the_position(site):
+    photo = site.add(taken="2024:05:14 23:30:00", offset="-05:00", position=HOUSTON)
+
+    for latitude, longitude in (GYOR, (None, None)):
+        moved = site.client.edit_photo(photo["id"], latitude=latitude, longitude=longitude)
+        assert moved.taken_at.isoformat() == "2024-05-14T23:30:00-05:00"
+
+
 def test_a_filter_that_keeps_one_photo_in_a_thousand_misses_none(site):
     rare = site.add_many(3000, position=lambda n: GYOR if n % 1000 == 7 else HOUSTON)[7::1000]
 

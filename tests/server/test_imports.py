@@ -4,11 +4,8 @@ import os
 import subprocess
 import sys
 
-from sqlalchemy import update
-
-from scenesift.model.library import reading, tasks
+from scenesift.model.library import imports, photos, reading, tasks
 from scenesift.model.library.folders import list_files
-from scenesift.model.library.schema import Task
 from tests.pictures import jpeg
 from tests.samples import write_files
 
@@ -59,13 +56,48 @@ def test_importing_again_reads_only_files_that_changed(site, tmp_path, monkeypat
 
 def test_a_second_run_settles_an_interrupted_import_too(site, tmp_path):
     folder = write_files(tmp_path / "card", {f"{n}.jpg": jpeg(seed=n) for n in range(40)})
-    site.start_import(list_files([folder]))
+    first = site.start_import(list_files([folder]))
     reading.read_batch(site.library)
 
-    report = site.import_paths(folder)
+    second = site.start_import(list_files([folder]))
+    for _ in range(2):
+        reading.read_batch(site.library)
+    # Neither import is done while photos that it lists wait to be encoded.
+    with site.library.database.reading() as db:
+        assert [imports.progress(db, each).remaining for each in (first, second)] == [40, 40]
+    site.work()
 
+    report = site.client.import_report(second)
     assert (report.added, report.duplicates) == (40 - reading.BATCH_FILES, reading.BATCH_FILES)
     assert (site.client.status().photos, site.client.status().pending) == (40, 0)
+
+
+def test_files_on_an_unplugged_card_wait_for_it(site, tmp_path):
+    card = write_files(tmp_path / "card", {"1.jpg": jpeg()})
+    site.start_import(list_files([card]))
+    card.rename(tmp_path / "unplugged")
+    site.work()
+    assert (site.client.status().photos, site.client.status().failed) == (0, 1)
+
+    (tmp_path / "unplugged").rename(card)
+    site.work()
+
+    assert (site.client.status().photos, site.client.status().failed) == (1, 0)
+
+
+def test_an_error_that_one_file_causes_holds_up_no_other(site, tmp_path, monkeypatch):
+    def add_photo(db, library, arrival, **options):
+        if arrival.filename == "1.jpg":
+            raise ValueError("a bug")
+        return real(db, library, arrival, **options)
+
+    real = photos.add_photo
+    monkeypatch.setattr(photos, "add_photo", add_photo)
+
+    site.import_paths(write_files(tmp_path / "card", {f"{n}.jpg": jpeg(seed=n) for n in range(3)}))
+
+    status = site.client.status()
+    assert (status.photos, status.pending, status.failed) == (2, 0, 1)
 
 
 def die_holding_a_batch(site):
@@ -102,7 +134,5 @@ def test_a_store_that_cannot_be_written_puts_files_off_rather_than_skipping_them
 
     assert (report.added, report.skipped, site.client.status().failed) == (0, (), 1)
     obstacle.unlink()
-    with site.library.database.writing() as db:
-        db.execute(update(Task).values(due_at=tasks.now()))
     site.work()
     assert (site.client.status().photos, site.client.status().failed) == (1, 0)

@@ -103,12 +103,17 @@ def test_a_catalogue_gives_text_facts_and_labels_and_names_rows_that_fit_no_file
 
 def test_a_mended_catalogue_replaces_its_own_values_but_not_a_persons(site, tmp_path):
     folder = write_files(tmp_path / "card", {"a.jpg": jpeg()})
-    import_with_catalogue(site, folder, "file,subject,credit,flood,fire\na.jpg,Old,Old,1,1\n")
+    import_with_catalogue(
+        site, folder, "file,subject,credit,flood,fire,smoke\na.jpg,Old,Old,1,1,1\n"
+    )
     (photo,) = site.ids()
     site.client.label(photo, "flood", present=False)
+    site.client.remove_label(photo, "smoke")
     site.client.edit_photo(photo, subject="Corrected")
 
-    import_with_catalogue(site, folder, "file,subject,credit,flood,fire\na.jpg,New,New,1,0\n")
+    import_with_catalogue(
+        site, folder, "file,subject,credit,flood,fire,smoke\na.jpg,New,New,1,0,1\n"
+    )
 
     assert confirmed(site, photo) == {"flood": False, "fire": False}
     assert (site.client.photo(photo).subject, site.client.photo(photo).credit) == (

@@ -117,12 +117,15 @@ def test_bad_uploads_are_refused_with_their_cause_and_leave_nothing(site):
         (jpeg(), {"latitude": 10}, "together"),
         (jpeg(), {"taken_at": "1715700000"}, "taken_at"),
         (jpeg(), {"subject": "a\0b"}, "NUL"),
+        (jpeg(), {"concepts": "a/b"}, "cannot name a concept"),
         (jpeg(), {"subjet": "typo"}, "subjet"),
     ]:
         response = site.post(content, **fields)
         assert response.status_code == 422
         assert cause in response.json()["detail"]
 
+    two = [("file", jpeg(seed=1)), ("file", jpeg(seed=2))]
+    assert site.http.post("/photos", files=two).status_code == 422
     assert (site.ids(), stored_files(site)) == ([], [])
 
 

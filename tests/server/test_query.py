@@ -6,21 +6,24 @@ from hypothesis import strategies as st
 
 from scenesift.errors import InvalidInputError
 from scenesift.model.library.words import split_words
-from scenesift.model.retrieval.query import parse_query
+from scenesift.model.retrieval.query import Names, parse_query
 
 CONCEPTS = ["flood", "bridge", "road", "flooded road", "collapsed building", "boat", "road debris"]
 NAMES = {split_words(name): name for name in CONCEPTS} | {
     ("flooded",): "flood",
     ("debris",): "debris",
 }
+KNOWN = Names(NAMES, {split_words("Baton Rouge")}.__contains__)
 
 
 def read(query):
     """Write each term back as text, with concepts in capitals."""
     return [
         "-" * term.excluded
-        + " | ".join("&".join(r.concepts).upper() or r.text for r in term.alternatives)
-        for term in parse_query(query, NAMES)
+        + " | ".join(
+            "&".join(r.concepts).upper() or "=" * r.is_name + r.text for r in term.alternatives
+        )
+        for term in parse_query(query, KNOWN)
     ]
 
 
@@ -41,6 +44,10 @@ def read(query):
         ('flood -"red car"', ["FLOOD", "-red car"]),
         ("flood -boat or car", ["FLOOD", "-BOAT | car"]),
         ("flood -boat or -car", ["FLOOD", "-BOAT", "-car"]),
+        ("flood and bridge", ["FLOOD&BRIDGE"]),
+        ("flood or red car in baton rouge", ["FLOOD | red car", "=baton rouge"]),
+        ("people in water", ["people in water"]),
+        ("DJI_0042 or mill.jpg or 2 boats", ["=DJI_0042 | =mill.jpg | 2 boats"]),
         ("close-up", ["close-up"]),
         ("🌊", ["🌊"]),
     ],
@@ -60,9 +67,9 @@ def test_plurals_fold_with_their_singulars(pair):
 
 def test_long_queries_are_refused_naming_the_limit():
     with pytest.raises(InvalidInputError, match="500 characters"):
-        parse_query("x" * 501, NAMES)
+        parse_query("x" * 501, KNOWN)
     with pytest.raises(InvalidInputError, match="12 phrases"):
-        parse_query(",".join(f"thing{n}" for n in range(13)), NAMES)
+        parse_query(",".join(f"thing {n}" for n in range(13)), KNOWN)
 
 
 @given(
@@ -71,6 +78,6 @@ def test_long_queries_are_refused_naming_the_limit():
 def test_any_query_gives_terms_that_can_be_found_in_it(pieces):
     query = "".join(pieces)
 
-    for term in parse_query(query, NAMES):
+    for term in parse_query(query, KNOWN):
         assert term.alternatives
         assert all(word in query for word in term.text.split())

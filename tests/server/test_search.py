@@ -83,6 +83,17 @@ def test_a_place_is_found_by_name_but_is_not_taken_for_a_concept(site):
     assert site.ids("forest") == []
 
 
+def test_names_of_files_and_places_are_not_judged_by_the_picture(site):
+    ids = site.add_samples()
+    named = site.add("cat_01.jpg")
+
+    assert site.ids("cat_01") == [named["id"]]
+    assert site.ids("cat_02") == []
+    assert site.ids("cat in Houston") == site.ids("cat, Texas") == [ids["cat.jpg"]]
+    assert site.ids("cat in Hungary") == []
+    assert len(site.ids("Houston, Texas")) == 4
+
+
 def test_similar_photos_are_found_by_id_and_by_an_unstored_file(site):
     ids = site.add_samples()
     closer = site.post(jpeg(sample_image("cat.jpg").crop((40, 10, 420, 290)))).json()["id"]

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from sqlalchemy import func, select
 
+from scenesift.model.learning import training
 from scenesift.model.library.schema import ScoreBlock, Vector
 from scenesift.settings import Settings
 from tests import commands
@@ -87,6 +88,20 @@ def test_an_older_version_and_words_alone_can_be_restored(trained):
     assert trained.http.post(f"/concepts/{CONCEPT}/detectors/9/activate").status_code == 404
 
 
+def test_a_roll_back_during_training_is_not_overwritten(trained, monkeypatch):
+    def train_slowly(*arguments, **options):
+        trained.client.activate_detector(CONCEPT, 0)
+        return real(*arguments, **options)
+
+    real = training.train_concept
+    monkeypatch.setattr(training, "train_concept", train_slowly)
+    trained.client.label(trained.bricks[-1], CONCEPT, present=True)
+
+    trained.work()
+
+    assert trained.get(f"/concepts/{CONCEPT}/detectors")["active"] == 0
+
+
 def test_training_on_demand_says_what_it_kept_and_adds_no_needless_version(trained):
     job = trained.client.train([CONCEPT, "flood"])
     assert (job.state, job.total) == ("pending", 2)
@@ -118,7 +133,6 @@ def test_stored_scores_span_blocks_and_agree_with_scoring_afresh(trained):
     trained.add_many(4200)
     afresh = trained.search(CONCEPT, all=True, limit=500)
 
-    trained.client.activate_detector(CONCEPT, 1)
     trained.work()
 
     with trained.library.database.reading() as db:

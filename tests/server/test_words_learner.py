@@ -48,10 +48,22 @@ def test_a_collection_of_nothing_but_matches_is_all_found(count):
 
 @given(st.integers(0, 2_000_000))
 def test_the_sample_is_bounded_and_reaches_nearly_the_newest_photo(count):
-    sample = sample_of(np.arange(count))
+    ids = np.arange(1, count + 1)
 
-    assert len(set(sample.tolist())) == len(sample) <= 4096
-    assert count == 0 or sample[-1] + 1 >= count * 15 / 16
+    sample = sample_of(ids, ids)
+
+    assert min(count, 4096) * 0.9 <= len(sample) <= 4100
+    assert count == 0 or sample[-1] >= count * 0.9
+
+
+def test_the_sample_stays_while_a_few_photos_come_or_an_unpicked_one_goes():
+    numbers = np.arange(1, 50_001)
+    ids = numbers[::-1]
+    sample = sample_of(ids, numbers)
+    kept = ids != np.setdiff1d(ids, sample)[20_000]
+
+    assert np.array_equal(sample_of(ids[:-100], numbers[:-100]), sample)
+    assert np.array_equal(sample_of(ids[kept], numbers[kept]), sample)
 
 
 @given(seed=st.integers(0, 100), detectors=st.integers(1, 3))

@@ -1,5 +1,6 @@
 """One method for each call of the REST API."""
 
+import os
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
@@ -126,10 +127,9 @@ class Client:
 
     def upload(self, path: Path, **fields: str | float | Sequence[str]) -> tuple[Photo, bool]:
         """Store a file, and say whether it was new. It is searchable once `pending` is 0."""
+        name = os.fsencode(path.name).decode(errors="replace")
         with path.open("rb") as file:
-            response = self.request(
-                "POST", "/photos", files={"file": (path.name, file)}, data=fields
-            )
+            response = self.request("POST", "/photos", files={"file": (name, file)}, data=fields)
         return _converter.structure(response.json(), Photo), response.status_code == 201
 
     def photo(self, photo_id: int) -> Photo:

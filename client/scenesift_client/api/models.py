@@ -70,10 +70,11 @@ class Photo:
 
 @dataclass(frozen=True)
 class Reading:
-    """One alternative of a term: all of `concepts`, or else `text` as a phrase."""
+    """One alternative of a term: all of `concepts`, or else `text` as a phrase or a name."""
 
     text: str
     concepts: tuple[str, ...]
+    is_name: bool = False
 
 
 @dataclass(frozen=True)

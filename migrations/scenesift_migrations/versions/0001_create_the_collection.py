@@ -22,6 +22,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("revision", sa.BigInteger(), nullable=False),
         sa.Column("concepts_revision", sa.BigInteger(), nullable=False),
+        sa.Column("encoded_count", sa.Integer(), nullable=False),
         sa.Column("extractors", sa.JSON(), nullable=False),
         sa.Column("openstreetmap", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_collection")),
@@ -181,6 +182,7 @@ def upgrade() -> None:
         sa.Column("height", sa.Integer(), nullable=False),
         sa.Column("local_time", sa.DateTime(), nullable=True),
         sa.Column("utc_offset_seconds", sa.Integer(), nullable=True),
+        sa.Column("offset_from_position", sa.Boolean(), nullable=False),
         sa.Column("latitude", sa.Double(), nullable=True),
         sa.Column("longitude", sa.Double(), nullable=True),
         sa.Column("place", sa.Text(), nullable=True),
@@ -190,6 +192,7 @@ def upgrade() -> None:
         sa.Column("credit", sa.Text(), nullable=True),
         sa.Column("source_url", sa.Text(), nullable=True),
         sa.Column("words", sa.Text(), nullable=False),
+        sa.Column("encoded_number", sa.Integer(), nullable=True),
         sa.ForeignKeyConstraint(
             ["file_id"], ["files.id"], name=op.f("fk_photos_file_id"), ondelete="CASCADE"
         ),
@@ -269,7 +272,7 @@ def upgrade() -> None:
         "labels",
         sa.Column("photo_id", sa.Integer(), nullable=False),
         sa.Column("concept_id", sa.Integer(), nullable=False),
-        sa.Column("present", sa.Boolean(), nullable=False),
+        sa.Column("present", sa.Boolean(), nullable=True),
         sa.Column("imported", sa.Boolean(), nullable=False),
         sa.Column("labelled_by", sa.Integer(), nullable=True),
         sa.Column("labelled_at", sa.DateTime(), nullable=False),

@@ -8,7 +8,6 @@ import faulthandler
 import logging
 import os
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -16,16 +15,13 @@ from huey import PostgresHuey, SqliteHuey, crontab
 from huey.consumer import ConsumerStopped
 from huey.serializer import JSONSerializer
 
+from scenesift.controller.batches import Batches
 from scenesift.controller.encoder import load_features
 from scenesift.model.library import tasks
-from scenesift.model.library.encoding import adopt_features, encode_batch
 from scenesift.model.library.library import Library, open_library
-from scenesift.model.library.reading import read_batch
 from scenesift.model.library.replies import forget_old_replies
 from scenesift.model.library.tasks import Kind
 from scenesift.model.retrieval.rankings import Rankings
-from scenesift.model.retrieval.trained_scores import score_new_photos
-from scenesift.model.retrieval.trainer import Trainer
 from scenesift.settings import Settings
 
 logger = logging.getLogger(__name__)
@@ -44,15 +40,7 @@ def _open_queue(settings: Settings, library: Library) -> Any:
 class Worker:
     def __init__(self, settings: Settings) -> None:
         self._library = library = open_library(settings)
-        features = load_features(settings)
-        with library.database.writing() as db:
-            adopt_features(db, features)
-        self._jobs: dict[Kind, Callable[[], None]] = {
-            Kind.READ: lambda: read_batch(library),
-            Kind.ENCODE: lambda: encode_batch(library, features),
-            Kind.TRAIN: Trainer(library, features).train_next,
-            Kind.SCORE: lambda: score_new_photos(library.database, features),
-        }
+        self._batches = Batches(library, load_features(settings))
         # When each running batch began. One of a kind runs at a time, so a crash has few suspects.
         self._running: dict[Kind, float] = {}
         self._huey = _open_queue(settings, library)
@@ -92,7 +80,7 @@ class Worker:
         if self._running.setdefault(kind, started) is not started:
             return
         try:
-            self._jobs[kind]()
+            self._batches.run(kind)
         finally:
             del self._running[kind]
         # Waiting for the next sweep would leave the cores idle between batches.

@@ -7,14 +7,17 @@ import os
 import signal
 import sys
 import threading
+import time
 from typing import Self
 
 from scenesift.errors import UnavailableError
 
 # A child's exit status when it raised, as opposed to being killed or crashing in a decoder.
 _RAISED = 70
-_RESTART_SECONDS, _RESTART_AFTER_RAISING_SECONDS = 0.2, 10
+_RESTART_SECONDS, _RESTART_WHEN_FAILING_SECONDS = 0.2, 10
 _STOP_SECONDS = 10
+# More deaths in a row than a few bad files would cause.
+_QUICK_SECONDS, _MAX_QUICK_DEATHS = 5, 20
 
 logger = logging.getLogger(__name__)
 
@@ -54,7 +57,7 @@ class Supervised:
         self._arguments = (target, *arguments)
         self._stopping = threading.Event()
         self._starting = threading.Lock()
-        self._raised = False
+        self._is_failing = False
         self._watcher = threading.Thread(target=self._watch, daemon=True)
 
     def __enter__(self) -> Self:
@@ -71,7 +74,7 @@ class Supervised:
 
     def check(self) -> None:
         """Raise if the child failed in a way that a restart is unlikely to mend."""
-        if self._raised:
+        if self._is_failing:
             raise UnavailableError("A background process failed, for the reason logged above.")
 
     def _start(self) -> None:
@@ -80,11 +83,14 @@ class Supervised:
         self._process.start()
 
     def _watch(self) -> None:
+        quick_deaths = 0
         while True:
+            started = time.monotonic()
             self._process.join()
-            self._raised = self._process.exitcode == _RAISED
+            quick_deaths = quick_deaths + 1 if time.monotonic() - started < _QUICK_SECONDS else 0
+            self._is_failing = self._process.exitcode == _RAISED or quick_deaths > _MAX_QUICK_DEATHS
             self._stopping.wait(
-                _RESTART_AFTER_RAISING_SECONDS if self._raised else _RESTART_SECONDS
+                _RESTART_WHEN_FAILING_SECONDS if self._is_failing else _RESTART_SECONDS
             )
             with self._starting:
                 if self._stopping.is_set():

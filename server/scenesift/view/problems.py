@@ -6,7 +6,7 @@ from http import HTTPStatus
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import DatabaseError, OperationalError
 
 from scenesift import errors
 
@@ -52,7 +52,13 @@ def explain(error: Exception) -> Problem | None:
             return problem(status, str(error))
     if isinstance(error, ValidationError):
         return invalid_fields(error.errors())
-    if isinstance(error, OperationalError):
+    if isinstance(error, UnicodeEncodeError):
+        character = ascii(error.object[error.start])
+        return problem(
+            HTTPStatus.UNPROCESSABLE_ENTITY, f"The character {character} cannot be used here."
+        )
+    # The driver raises the bare kind for a file that is damaged, or is no database.
+    if isinstance(error, OperationalError) or type(error) is DatabaseError:
         cause = str(error.orig).strip().partition("\n")[0]
         return problem(HTTPStatus.SERVICE_UNAVAILABLE, f"The database is unavailable: {cause}")
     if isinstance(error, OSError):

@@ -98,8 +98,9 @@ class Latest:
                 self._backend.changed()
 
         self._backend.call(
-            work,
-            lambda reply: settle(None, lambda: done(reply)),
+            # A call that was superseded while it queued is not sent at all.
+            lambda: [work()] if ticket == self._ticket else [],
+            lambda replies: settle(None, lambda: done(*replies)),
             lambda error: settle(error, lambda: failed and failed(error)),
         )
         self._backend.changed()

@@ -4,7 +4,7 @@ from importlib.metadata import version
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
+from fastapi.responses import JSONResponse, RedirectResponse
 from fastapi_offline import FastAPIOffline
 from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
@@ -54,6 +54,8 @@ def create_app(settings: Settings) -> FastAPI:
     base_maps = BaseMaps(settings, library.places)
     features = load_features(settings)
     searcher = Searcher(library, features)
+    # Otherwise the first phrase, or new concept, would wait for the text tower to load.
+    features.encoder.encode_texts(["photo"])
     failure = {
         "description": "A problem",
         "content": {_PROBLEM_TYPE: {"schema": problems.Problem.model_json_schema()}},
@@ -68,10 +70,18 @@ def create_app(settings: Settings) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.services = Services(library, features, searcher, base_maps)
+    app.get("/", include_in_schema=False)(lambda: RedirectResponse("docs"))
     app.include_router(status.public_router, prefix=API_ROOT)
     for routes in (status, search, photos, pictures, concepts, labels, detectors, maps):
         app.include_router(routes.router, prefix=API_ROOT)
-    expected = (SceneSiftError, HTTPException, RequestValidationError, OperationalError, OSError)
+    expected = (
+        SceneSiftError,
+        HTTPException,
+        RequestValidationError,
+        OperationalError,
+        OSError,
+        UnicodeEncodeError,
+    )
     for kind in (*expected, Exception):
         app.add_exception_handler(kind, _answer_failure)
     return app

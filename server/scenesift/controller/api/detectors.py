@@ -11,11 +11,12 @@ from scenesift.controller.api.services import Server
 from scenesift.controller.api.writes import Outcome, Write
 from scenesift.controller.inputs import RowId
 from scenesift.errors import ConflictError
-from scenesift.model.library import detectors, tasks, trainings
+from scenesift.model.library import detectors, trainings
 from scenesift.model.library.concepts import MAX_CONCEPTS, find_concept
 from scenesift.model.library.fields import Name, Strict
 from scenesift.model.library.trainings import JobState
 from scenesift.model.retrieval import sharing
+from scenesift.model.retrieval.trained_scores import Trained, put_in_service, score_all
 from scenesift.view.schemas import DetectorsOut, ImportedDetectorsOut
 
 router = guarded_router("detectors")
@@ -60,14 +61,19 @@ def list_detectors(concept: str, server: Server) -> DetectorsOut:
 @router.post("/concepts/{concept}/detectors/{version}/activate", response_model=DetectorsOut)
 def activate(concept: str, version: RowId, _: Analyst, server: Server, write: Write) -> Response:
     """Put this version in service until the concept is next trained. Version 0 is words alone."""
+    with server.library.database.reading() as db:
+        wanted = detectors.find_version(db, find_concept(db, concept), version)
+        if wanted and wanted.extractor not in [each.name for each in server.features.stored]:
+            raise ConflictError(f"Version {version} needs {wanted.extractor} features, now unused.")
+        models = [Trained.load(wanted, server.features)] if wanted else []
+    scored = score_all(server.library.database, models)
 
     def switch(db: Session) -> Outcome:
         found = find_concept(db, concept)
-        chosen = detectors.find_version(db, found, version)
-        if chosen and chosen.extractor not in [each.name for each in server.features.stored]:
-            raise ConflictError(f"Version {version} needs {chosen.extractor} features, now unused.")
-        detectors.activate(db, found.id, chosen)
-        tasks.schedule_scoring(db)
+        if chosen := detectors.find_version(db, found, version):
+            put_in_service(db, chosen, *scored)
+        else:
+            detectors.activate(db, found.id, None)
         return 200, _versions(db, concept)
 
     return write(switch)
@@ -83,9 +89,9 @@ def export_detectors(server: Server) -> Response:
 @router.post("/detectors", response_model=ImportedDetectorsOut)
 def import_detectors(file: UploadFile, user: Analyst, server: Server, write: Write) -> Response:
     """Put the trained concepts of such a file in service."""
-    shared = sharing.read_detectors(file.file, server.features)
+    shared = sharing.read_detectors(file.file, server.library.database, server.features)
 
     def add(db: Session) -> Outcome:
         return 200, ImportedDetectorsOut(results=sharing.import_detectors(db, shared, user=user))
 
-    return write(add, [(entry, hashlib.sha256(model).digest()) for entry, model in shared])
+    return write(add, [(each.entry, hashlib.sha256(each.model).digest()) for each in shared])

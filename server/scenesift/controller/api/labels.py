@@ -36,9 +36,9 @@ def put_label(
     def answer(db: Session) -> Outcome:
         about = find_photo(db, photo_id), find_concept(db, concept)
         labels.answer(db, *about, user=user, present=body.present)
-        return 200, lambda: get_photo_concepts(photo_id, server)
+        return 200, None
 
-    return write(answer, body)
+    return write(answer, body, then=lambda: get_photo_concepts(photo_id, server))
 
 
 @router.delete("/photos/{photo_id}/labels/{concept}", response_model=ConceptScoresOut)
@@ -49,6 +49,6 @@ def delete_label(
 
     def withdraw(db: Session) -> Outcome:
         labels.withdraw(db, find_photo(db, photo_id), find_concept(db, concept), user=user)
-        return 200, lambda: get_photo_concepts(photo_id, server)
+        return 200, None
 
-    return write(withdraw)
+    return write(withdraw, then=lambda: get_photo_concepts(photo_id, server))

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import Form, Response, UploadFile
+from fastapi import Depends, Form, Request, Response, UploadFile
 from pydantic import Field
 from sqlalchemy.orm import Session
 
@@ -10,6 +10,7 @@ from scenesift.controller.api.guard import Analyst, guarded_router
 from scenesift.controller.api.services import Server
 from scenesift.controller.api.writes import Outcome, Write
 from scenesift.controller.inputs import RowId
+from scenesift.errors import InvalidInputError, SceneSiftError
 from scenesift.model.library import photos
 from scenesift.model.library.catalogue import split_list
 from scenesift.model.library.changes import announce_photos
@@ -34,8 +35,17 @@ class Upload(PhotoFields):
         return dict.fromkeys(absent, False) | dict.fromkeys(present, True)
 
 
+async def _one_file(request: Request) -> None:
+    if len((await request.form()).getlist("file")) > 1:
+        raise InvalidInputError("Send one file in each request.")
+
+
 @router.post(
-    "/photos", status_code=201, response_model=PhotoOut, responses={200: {"model": PhotoOut}}
+    "/photos",
+    status_code=201,
+    response_model=PhotoOut,
+    responses={200: {"model": PhotoOut}},
+    dependencies=[Depends(_one_file)],
 )
 def add_photo(
     upload: Annotated[Upload, Form(media_type="multipart/form-data")],
@@ -59,9 +69,18 @@ def add_photo(
         announce_photos(db, [photo.id])
         if is_new and not upload.concepts:
             return 201, PhotoOut.of(Hit(photo, None, []))
-        return 201 if is_new else 200, lambda: get_photo(photo.id, server)
+        return 201 if is_new else 200, None
 
-    return write(add, arrival.sha256, upload.model_dump(exclude={"file"}))
+    def with_keywords() -> PhotoOut:
+        with server.library.database.reading() as db:
+            photo = photos.find_by_hash(db, arrival.sha256)
+        return get_photo(photo.id if photo else 0, server)
+
+    try:
+        return write(add, arrival.sha256, upload.model_dump(exclude={"file"}), then=with_keywords)
+    except SceneSiftError:
+        photos.remove_files(server.library, arrival.sha256)
+        raise
 
 
 @router.get("/photos/{photo_id}")
@@ -79,9 +98,9 @@ def edit_photo(
     def edit(db: Session) -> Outcome:
         photo = photos.find_photo(db, photo_id)
         photos.edit_photo(db, server.library, photo, user=user, changes=changes)
-        return 200, lambda: get_photo(photo_id, server)
+        return 200, None
 
-    return write(edit, changes)
+    return write(edit, changes, then=lambda: get_photo(photo_id, server))
 
 
 @router.delete("/photos/{photo_id}", status_code=204)

@@ -13,8 +13,7 @@ from scenesift.controller.api.services import services_of
 from scenesift.model.library.replies import find_reply
 from scenesift.model.library.schema import Reply
 
-# A status and a body. A body that is read from the index is a function, called after the commit.
-Outcome = tuple[int, BaseModel | Callable[[], BaseModel] | None]
+Outcome = tuple[int, BaseModel | None]
 
 
 @dataclass(frozen=True)
@@ -22,28 +21,31 @@ class _Write:
     request: Request
     key: str | None
 
-    def __call__(self, change: Callable[[Session], Outcome], *content: object) -> Response:
-        """Commit `change` before replying. `content` tells this request from others to its path."""
-        request, user = self.request, self.request.state.user
+    def __call__(
+        self,
+        change: Callable[[Session], Outcome],
+        *content: object,
+        then: Callable[[], BaseModel] | None = None,
+    ) -> Response:
+        """Commit `change` before replying. `content` tells this request from others to its path.
+
+        Where `change` gives no body, `then` reads one from the index, after the commit.
+        """
+        request, user, key = self.request, self.request.state.user, self.key
         database = services_of(request).library.database
         identity = ascii((request.method, request.url.path, content))
         digest = hashlib.sha256(identity.encode()).hexdigest()
         with database.writing() as db:
-            if self.key and (
-                first := find_reply(db, user=user, key=self.key, request_digest=digest)
-            ):
-                return _response(first)
-            status, body = change(db)
-            # The key commits with the change, so a crash before a late body still applies it once.
-            early = body.model_dump_json() if isinstance(body, BaseModel) else ""
-            reply = Reply(
-                user_id=user.id, key=self.key, request_digest=digest, status=status, body=early
-            )
-            if self.key:
-                db.add(reply)
-        if callable(body):
-            reply.body = body().model_dump_json()
-            if self.key:
+            reply = find_reply(db, user=user, key=key, request_digest=digest) if key else None
+            if reply is None:
+                status, body = change(db)
+                reply = Reply(user_id=user.id, key=key, request_digest=digest, status=status)
+                reply.body = body.model_dump_json() if body else ""
+                if key:
+                    db.add(reply)
+        if then and not reply.body:
+            reply.body = then().model_dump_json()
+            if key:
                 with database.writing() as db:
                     db.merge(reply)
         return _response(reply)

@@ -7,7 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, BadParameter, Exit, Option, Typer
 
 from scenesift.controller.processes import configure_logging
 
@@ -30,6 +30,33 @@ Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Incident = Annotated[str | None, Option(metavar="NAME", help="The event that the photos are of.")]
 
 
+def path(text: str) -> Path:
+    # An unset shell variable must not import the whole of the current folder.
+    if not text:
+        raise BadParameter("A path is empty.")
+    return Path(text)
+
+
+_PATHS = Argument(help="Photos, or folders of them.", parser=path)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"scenesift {version('scenesift')}")
+        raise Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
 class Order(StrEnum):
     BEST = "best"
     NEWEST = "newest"
@@ -49,7 +76,7 @@ def _settings() -> "Settings":
 
 @app.command("open")
 def open_collection(
-    paths: Annotated[list[Path] | None, Argument(help="Photos, or folders of them.")] = None,
+    paths: Annotated[list[Path] | None, _PATHS] = None,
     incident: Incident = None,
 ) -> None:
     """Open the app, and import the paths while results appear.
@@ -63,7 +90,7 @@ def open_collection(
 
 @app.command("import")
 def import_photos(
-    paths: Annotated[list[Path], Argument(help="Photos, or folders of them.")],
+    paths: Annotated[list[Path], _PATHS],
     catalogue: Annotated[
         Path | None, Option(metavar="FILE", help="A CSV of text and labels.")
     ] = None,
@@ -89,7 +116,7 @@ def import_photos(
 # A query may begin with a minus.
 @app.command(context_settings={"ignore_unknown_options": True})
 def search(
-    query: Annotated[str, Argument(help='Such as "flood, bridge or road -boat".')] = "",
+    query: Annotated[list[str] | None, Argument(help='Such as "flood, bridge -boat".')] = None,
     start: Annotated[str, Option("--from", metavar="DATE", help="The first day or instant.")] = "",
     end: Annotated[str, Option("--to", metavar="DATE", help="The last day or instant.")] = "",
     bbox: Annotated[str, Option(metavar="W,S,E,N", help="The area, in degrees.")] = "",
@@ -103,7 +130,16 @@ def search(
     """Find photos by words, date and area."""
     from scenesift.controller.cli.searching import print_page, search
 
-    fields = {"q": query, "from": start, "to": end, "bbox": bbox, "like": like, "all": every}
+    if unknown := [word for word in query or [] if word.startswith("--")]:
+        raise BadParameter(f"No such option: {unknown[0]}")
+    fields = {
+        "q": " ".join(query or []),
+        "from": start,
+        "to": end,
+        "bbox": bbox,
+        "like": like,
+        "all": every,
+    }
     fields |= {"incident": incident, "sort": sort.value, "limit": limit}
     given = {name: value for name, value in fields.items() if value is not None}
     print_page(search(_settings(), given), as_json=as_json)

@@ -5,26 +5,23 @@ import time
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 from scenesift.controller.cli import running
 from scenesift.controller.cli.connecting import named_server
 from scenesift.controller.cli.terminal import counted, notes, progress_bar, results
-from scenesift.controller.cli.training import train_here
+from scenesift.controller.cli.uploading import upload_files
 from scenesift.controller.processes import Supervised
 from scenesift.errors import InvalidInputError, UnavailableError
-from scenesift.model.library import imports
+from scenesift.model.library import imports, tasks
 from scenesift.model.library.catalogue import read_catalogue
 from scenesift.model.library.describing import apply_catalogue
 from scenesift.model.library.folders import Listing, list_files
-from scenesift.model.library.intake import printable
 from scenesift.model.library.library import Library
 from scenesift.model.library.status import read_status
 from scenesift.settings import Settings
-from scenesift_client.api import Client, ImportReport, RefusedError, Skipped
+from scenesift_client.api import ImportReport, Skipped
 
 _POLL_SECONDS = 0.1
-_BAD_FILE_STATUSES = (413, 422)
 
 
 def list_paths(settings: Settings, paths: Sequence[Path]) -> Listing:
@@ -48,8 +45,8 @@ def import_photos(settings: Settings, listing: Listing, incident: str | None) ->
     with running.background_worker(settings) as worker:
         try:
             report = follow(library, import_id, worker)
-            if labelled := {name for each in listing.details.values() for name in each["labels"]}:
-                train_here(library, sorted(labelled), worker.check)
+            if any(each["labels"] for each in listing.details.values()):
+                _follow_training(library, worker)
             return report
         except KeyboardInterrupt:
             say_what_is_left(library)
@@ -66,7 +63,7 @@ def start(library: Library, listing: Listing, incident: str | None) -> int:
 def follow(library: Library, import_id: int, worker: Supervised) -> ImportReport:
     """Show progress until every file is searchable, skipped or put off."""
     with progress_bar("Importing") as bar:
-        task = bar.add_task("")
+        task = bar.add_task("", total=None)
         while True:
             with library.database.reading() as db:
                 progress = imports.progress(db, import_id)
@@ -89,36 +86,18 @@ def follow(library: Library, import_id: int, worker: Supervised) -> ImportReport
     return ImportReport(report.added, report.duplicates, skipped)
 
 
-def _form(details: dict[str, Any] | None) -> dict[str, Any]:
-    if details is None:
-        return {}
-    labels = details["labels"]
-    present, absent = ([name for name in labels if labels[name] is side] for side in (True, False))
-    return {**details["fields"], "concepts": present, "absent": absent, "replace": True}
-
-
-def upload_files(server: tuple[str, str], listing: Listing, incident: str | None) -> ImportReport:
-    skipped, fresh = list(listing.skipped), []
-    fields = {"incident": incident} if incident else {}
-    with Client(*server) as client, progress_bar("Importing") as bar:
-        client.status()
-        for path in bar.track(listing.files):
-            try:
-                fresh.append(client.upload(path, **fields, **_form(listing.details.get(path)))[1])
-            except OSError as error:
-                skipped.append((path, f"Cannot be read: {error.strerror}."))
-            except RefusedError as error:
-                if error.status not in _BAD_FILE_STATUSES:
-                    raise
-                skipped.append((path, str(error)))
-        total = client.status().pending
-        analysing = bar.add_task("", total=total)
-        while pending := client.status().pending:
-            bar.update(analysing, completed=total - pending)
+def _follow_training(library: Library, worker: Supervised) -> None:
+    with progress_bar("Training") as bar:
+        task, total = bar.add_task("", total=None), 0
+        while True:
+            with library.database.reading() as db:
+                waiting = tasks.count_waiting(db, tasks.Kind.TRAIN)
+            total = max(total, waiting)
+            bar.update(task, total=total, completed=total - waiting)
+            if not waiting:
+                return
+            worker.check()
             time.sleep(_POLL_SECONDS)
-        bar.update(analysing, completed=total)
-    named = tuple(Skipped(printable(str(path)), reason) for path, reason in skipped)
-    return ImportReport(fresh.count(True), fresh.count(False), named)
 
 
 def say_what_is_left(library: Library) -> None:
@@ -126,7 +105,7 @@ def say_what_is_left(library: Library) -> None:
         pending = read_status(db).pending
     if pending:
         notes.print(
-            f"{counted(pending, 'file')} still to do. Keep the originals in place: "
+            f"{counted(pending, 'file')} not searchable yet. Keep the originals in place: "
             "the import carries on when SceneSift next runs."
         )
 

@@ -2,22 +2,23 @@
 
 import os
 import sys
-import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
 from scenesift.controller import serving
 from scenesift.controller.cli import importing, running
 from scenesift.controller.cli.connecting import find_server, named_server
 from scenesift.controller.cli.terminal import notes
+from scenesift.controller.cli.uploading import upload_files
 from scenesift.controller.processes import Supervised
 from scenesift.errors import UnavailableError
 from scenesift.model.library.folders import Listing
 from scenesift.model.library.library import Library
 from scenesift.settings import Settings
 from scenesift.view.tiles import BaseMaps
-from scenesift_client.api import ClientError
+from scenesift_client.api import ImportReport
 from scenesift_client.app import run
 
 
@@ -51,15 +52,21 @@ def _local_server(
 def _open_remote(
     settings: Settings, server: tuple[str, str], listing: Listing, incident: str | None
 ) -> None:
-    def upload() -> None:
-        try:
-            importing.print_report(importing.upload_files(server, listing, incident))
-        except ClientError as error:
-            notes.print(f"The import stopped: {error}")
+    def upload() -> ImportReport:
+        return upload_files(server, listing, incident)
 
-    if listing.files:
-        threading.Thread(target=upload, daemon=True).start()
-    run(*server, settings.cache / "app")
+    if not _has_display():
+        importing.print_report(upload())
+        notes.print(f"The server is at {server[0]}")
+        return
+    # A daemon thread, so that Ctrl-C can end an upload that the closed window is waiting for.
+    with ThreadPool(1) as pool:
+        uploading = pool.apply_async(upload) if listing.files else None
+        run(*server, settings.cache / "app")
+        if uploading:
+            if not uploading.ready():
+                notes.print("Finishing the upload. Keep the originals in place.")
+            importing.print_report(uploading.get())
 
 
 def open_collection(
@@ -67,11 +74,7 @@ def open_collection(
 ) -> None:
     listing = importing.list_paths(settings, paths)
     if server := named_server(settings):
-        if _has_display():
-            _open_remote(settings, server, listing, incident)
-        else:
-            importing.print_report(importing.upload_files(server, listing, incident))
-            notes.print(f"The server is at {server[0]}")
+        _open_remote(settings, server, listing, incident)
         return
     library = running.prepare(settings)
     import_id = importing.start(library, listing, incident) if paths else None

@@ -14,7 +14,7 @@ from scenesift.settings import Settings
 def prepare(settings: Settings) -> Library:
     """Do here what can fail for a reason that the user must hear, before children are started."""
     library = open_library(settings)
-    fetch_model(settings.model_folder)
+    fetch_model(settings.model_folder, notes.print)
     return library
 
 

@@ -12,7 +12,7 @@ from scenesift.controller.cli.terminal import counted, progress_bar, results
 from scenesift.controller.encoder import load_features
 from scenesift.errors import UnavailableError
 from scenesift.model.library import trainings
-from scenesift.model.library.library import Library, open_library
+from scenesift.model.library.library import open_library
 from scenesift.model.retrieval import sharing
 from scenesift.settings import Settings
 from scenesift_client import api
@@ -23,7 +23,7 @@ _POLL_SECONDS = 0.1
 
 def _follow(read_job: Callable[[], trainings.JobState | api.Job]) -> Results:
     with progress_bar("Training") as bar:
-        task = bar.add_task("")
+        task = bar.add_task("", total=None)
         while True:
             job = read_job()
             bar.update(task, total=job.total, completed=len(job.results))
@@ -40,22 +40,17 @@ def train(settings: Settings, concepts: Sequence[str]) -> Results:
             job_id = client.train(concepts).id
             return _follow(lambda: client.job(job_id))
     library = running.prepare(settings)
-    with running.background_worker(settings) as worker:
-        return train_here(library, concepts, worker.check)
-
-
-def train_here(
-    library: Library, concepts: Sequence[str], check_worker: Callable[[], None]
-) -> Results:
     with library.database.writing() as db:
         job_id = trainings.request_training(db, concepts, user=library.owner)
 
-    def read_job() -> trainings.JobState:
-        check_worker()
-        with library.database.reading() as db:
-            return trainings.job_state(db, job_id)
+    with running.background_worker(settings) as worker:
 
-    return _follow(read_job)
+        def read_job() -> trainings.JobState:
+            worker.check()
+            with library.database.reading() as db:
+                return trainings.job_state(db, job_id)
+
+        return _follow(read_job)
 
 
 def export_detectors(settings: Settings, path: Path) -> None:
@@ -73,9 +68,9 @@ def import_detectors(settings: Settings, path: Path) -> Results:
     if server := named_server(settings):
         with api.Client(*server) as client:
             return client.import_detectors(path)
-    with path.open("rb") as file:
-        shared = sharing.read_detectors(file, load_features(settings))
     library = open_library(settings)
+    with path.open("rb") as file:
+        shared = sharing.read_detectors(file, library.database, load_features(settings))
     with library.database.writing() as db:
         return sharing.import_detectors(db, shared, user=library.owner)
 

@@ -1,6 +1,7 @@
 """Where the encoder's published files are, and fetching them once."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,10 +9,10 @@ from scenesift.errors import UnavailableError
 
 REPOSITORY = "google/siglip2-base-patch16-224"
 REVISION = "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2"
-FILE_NAMES = ("tokenizer.model", "model.safetensors")
+FILE_BYTES = {"tokenizer.model": 4_241_003, "model.safetensors": 1_500_800_904}
 
 _BY_HAND = (
-    f"copy {' and '.join(FILE_NAMES)} from https://huggingface.co/{REPOSITORY}/tree/{REVISION} "
+    f"copy {' and '.join(FILE_BYTES)} from https://huggingface.co/{REPOSITORY}/tree/{REVISION} "
     "into a folder on this machine and set SCENESIFT_MODEL_FOLDER to it"
 )
 
@@ -32,13 +33,13 @@ def find_model(folder: Path | None) -> ModelFiles:
 
         snapshots = Path(HF_HUB_CACHE, f"models--{REPOSITORY.replace('/', '--')}", "snapshots")
         folder = snapshots / REVISION
-    for name in FILE_NAMES:
-        if not (folder / name).is_file():
-            raise UnavailableError(f"The encoder's {name} is not in {folder}: {_BY_HAND}.")
-    return ModelFiles(*(folder / name for name in FILE_NAMES))
+    for name, size_bytes in FILE_BYTES.items():
+        if not (folder / name).is_file() or (folder / name).stat().st_size != size_bytes:
+            raise UnavailableError(f"{folder / name} is missing or incomplete: {_BY_HAND}.")
+    return ModelFiles(*(folder / name for name in FILE_BYTES))
 
 
-def fetch_model(folder: Path | None) -> ModelFiles:
+def fetch_model(folder: Path | None, say: Callable[[str], object] = print) -> ModelFiles:
     """Find the files, downloading them with a progress bar unless the user named a folder."""
     try:
         return find_model(folder)
@@ -47,8 +48,9 @@ def fetch_model(folder: Path | None) -> ModelFiles:
             raise
     from huggingface_hub import hf_hub_download
 
+    say("Downloading the picture encoder (1.5 GB). This is needed only once.")
     try:
-        for name in FILE_NAMES:
+        for name in FILE_BYTES:
             hf_hub_download(REPOSITORY, name, revision=REVISION)
     # The hub raises its own errors, the operating system's and those of its HTTP client.
     except Exception as error:

@@ -35,6 +35,14 @@ def find_concept(db: Session, name: str) -> Concept:
     return concept
 
 
+def check_name(name: str) -> None:
+    if _QUERY_SYNTAX.search(name) or not split_words(name) or len(name) > MAX_NAME_CHARACTERS:
+        raise InvalidInputError(
+            f'"{name}" cannot name a concept. A name is words, up to {MAX_NAME_CHARACTERS} '
+            'characters, with no comma, slash, quotation mark, leading minus or "or".'
+        )
+
+
 def add_built_in(db: Session) -> None:
     vocabulary = tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text("utf-8"))
     db.add_all(Concept(name=name, **fields) for name, fields in vocabulary.items())
@@ -53,11 +61,7 @@ def edit_concept(
     for field, value in changes.items():
         setattr(concept, field, value)
     for name in (concept.name, *concept.synonyms):
-        if _QUERY_SYNTAX.search(name) or not split_words(name) or len(name) > MAX_NAME_CHARACTERS:
-            raise InvalidInputError(
-                f'"{name}" cannot name a concept. A name is words, up to {MAX_NAME_CHARACTERS} '
-                'characters, with no comma, slash, quotation mark, leading minus or "or".'
-            )
+        check_name(name)
         if other := taken.get(split_words(name)):
             raise ConflictError(f'"{name}" already names the concept "{other.name}".')
     concept.question = concept.question or f"Does this photo show {concept.name}?"

@@ -1,9 +1,10 @@
 """The background work that gives every photo its vectors."""
 
+from collections.abc import Set
 from io import BytesIO
 
 from PIL import Image
-from sqlalchemy import func, insert, literal, select
+from sqlalchemy import func, insert, literal, select, update
 from sqlalchemy.orm import Session
 
 from scenesift.errors import NotFoundError
@@ -53,23 +54,18 @@ def encode_batch(library: Library, features: Features) -> None:
     failures: dict[Task, str] = {}
     for task in batch:
         try:
-            if task.crashes >= tasks.MAX_CRASHES:
-                raise OSError(f"it crashed or hung a worker {task.crashes} times")
             thumbnail = library.store.read("thumbnails", hashes[task.photo_id or 0])
             pictures[task] = Image.open(BytesIO(thumbnail)).convert("RGB")
         except (OSError, NotFoundError) as error:
             failures[task] = f"Could not encode photo {task.photo_id}: {error}"
     made: list[tuple[Task, Vector]] = []
-    try:
-        for extractor in features.stored:
-            todo = [task for task in pictures if (task.photo_id, extractor.name) not in done]
-            rows = extractor.encode_pictures([pictures[task] for task in todo]).astype(STORED_TYPE)
-            made += [
-                (task, Vector(photo_id=task.photo_id, extractor=extractor.name, data=row.tobytes()))
-                for task, row in zip(todo, rows, strict=True)
-            ]
-    except Exception as error:
-        failures |= dict.fromkeys(pictures, f"The encoder failed: {error}")
+    for extractor in features.stored:
+        todo = [task for task in pictures if (task.photo_id, extractor.name) not in done]
+        rows = extractor.encode_pictures([pictures[task] for task in todo]).astype(STORED_TYPE)
+        made += [
+            (task, Vector(photo_id=task.photo_id, extractor=extractor.name, data=row.tobytes()))
+            for task, row in zip(todo, rows, strict=True)
+        ]
     with library.database.writing() as db:
         for task, failure in failures.items():
             tasks.postpone(db, task, failure=failure)
@@ -77,7 +73,17 @@ def encode_batch(library: Library, features: Features) -> None:
         ours = tasks.finish(db, [task for task in batch if task not in failures])
         vectors = [vector for task, vector in made if task.id in ours]
         db.add_all(vectors)
-        announce_photos(db, [vector.photo_id for vector in vectors])
-        # API processes score the newest photos themselves, until there are a block's worth.
-        if any(vector.photo_id % BLOCK_PHOTOS == 0 for vector in vectors):
-            tasks.schedule_scoring(db)
+        announce_encoded(db, {vector.photo_id for vector in vectors})
+
+
+def announce_encoded(db: Session, photo_ids: Set[int]) -> None:
+    before = collection(db).encoded_count
+    new = select(Photo.id).where(Photo.id.in_(photo_ids), Photo.encoded_number.is_(None))
+    numbered = enumerate(db.scalars(new.order_by(Photo.id)).all(), before + 1)
+    if rows := [{"id": photo_id, "encoded_number": number} for number, photo_id in numbered]:
+        db.execute(update(Photo), rows)
+    collection(db).encoded_count = before + len(rows)
+    announce_photos(db, photo_ids)
+    # API processes score the newest photos themselves, until there are a block's worth.
+    if (before + len(rows)) // BLOCK_PHOTOS > before // BLOCK_PHOTOS:
+        tasks.schedule_scoring(db)

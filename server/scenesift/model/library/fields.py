@@ -17,6 +17,7 @@ from pydantic import (
 from scenesift.model.library.catalogue import split_list
 
 MAX_NAME_CHARACTERS = 100
+MAX_TAGS = 200
 _YEARS = range(1800, 2200)
 
 
@@ -43,12 +44,19 @@ def _iso_time(value: object) -> datetime:
 
 
 def _split_tags(tags: list[str] | None) -> list[str]:
-    return list(dict.fromkeys(split_list(",".join(tags or ()))))
+    parts = list(dict.fromkeys(split_list(",".join(tags or ()))))
+    if len(parts) > MAX_TAGS:
+        raise ValueError(f"A photo has at most {MAX_TAGS} tags")
+    return parts
 
 
 Name = Annotated[str, _text(MAX_NAME_CHARACTERS, shortest=1), AfterValidator(_storable)]
 Line = Annotated[str, _text(2000), AfterValidator(_storable)]
 Paragraphs = Annotated[str, _text(20_000), AfterValidator(_storable)]
+# Pydantic alone would read true as 1.
+_Degrees = Annotated[
+    float, BeforeValidator(lambda value: str(value) if isinstance(value, bool) else value)
+]
 _BlankIsNone = AfterValidator(lambda text: text or None)
 
 
@@ -61,14 +69,12 @@ class Strict(BaseModel):
 class PhotoFields(Strict):
     subject: Annotated[Line | None, _BlankIsNone] = None
     description: Annotated[Paragraphs | None, _BlankIsNone] = None
-    tags: Annotated[
-        Annotated[list[Line], Field(max_length=200)] | None, AfterValidator(_split_tags)
-    ] = None
+    tags: Annotated[list[Line] | None, AfterValidator(_split_tags)] = None
     credit: Annotated[Line | None, _BlankIsNone] = None
     source_url: Annotated[Line | None, _BlankIsNone] = None
     taken_at: Annotated[datetime, BeforeValidator(_iso_time)] | None = None
-    latitude: Annotated[float, Field(ge=-90, le=90)] | None = None
-    longitude: Annotated[float, Field(ge=-180, le=180)] | None = None
+    latitude: Annotated[_Degrees, Field(ge=-90, le=90)] | None = None
+    longitude: Annotated[_Degrees, Field(ge=-180, le=180)] | None = None
 
     @model_validator(mode="after")
     def _check_position(self) -> Self:

@@ -41,6 +41,8 @@ def list_files(paths: Iterable[Path], *, leave_out: Iterable[Path] = ()) -> List
                 entered.add(path.resolve())
                 names = [name for name in os.listdir(path) if not _is_clutter(name)]  # noqa: PTH208
                 waiting += [path / name for name in sorted(names, reverse=True)]
+            elif path.is_symlink() and not os.path.lexists(path.parent / path.readlink()):
+                listing.skipped.append((path, "It is a link to something that is not there."))
         except OSError as error:
             listing.skipped.append((path, f"Cannot be opened: {error.strerror}."))
     listing.files = list(dict.fromkeys(listing.files))

@@ -33,14 +33,16 @@ class Report:
 def start_import(db: Session, listing: Listing, *, user: User, incident: str | None) -> int:
     """Record every file as work to do, so that any later worker can carry on with it."""
     total = len(listing.files) + len(listing.skipped)
-    named = (name for details in listing.details.values() for name in details["labels"])
-    concepts.find_or_add(db, dict.fromkeys(named), user_id=user.id)
+    for name in {name for details in listing.details.values() for name in details["labels"]}:
+        concepts.check_name(name)
     record = Import(incident=incident, total=total, started_by=user.id)
     db.add(record)
     db.flush()
     for path, reason in listing.skipped:
         db.add(SkippedFile(import_id=record.id, file=printable(str(path)), reason=reason))
-    shared = {"kind": tasks.Kind.READ, "import_id": record.id, "machine": tasks.this_machine()}
+    # A SQLite database is on one machine, whatever that comes to be called.
+    machine = None if db.get_bind().dialect.name == "sqlite" else tasks.this_machine()
+    shared = {"kind": tasks.Kind.READ, "import_id": record.id, "machine": machine}
     # The newest task is claimed first, so the first file goes in last.
     if rows := [
         shared | {"path": os.fsencode(path), "details": listing.details.get(path)}
@@ -59,10 +61,15 @@ def _find_import(db: Session, import_id: int) -> Import:
 
 
 def progress(db: Session, import_id: int) -> Progress:
-    waiting = select(func.count()).where(Task.import_id == import_id, Task.failure.is_(None))
-    skipped = select(func.count()).where(SkippedFile.import_id == import_id)
-    counts = (db.execute(query).scalar_one() for query in (waiting, skipped))
-    return Progress(import_id, _find_import(db, import_id).total, *counts)
+    # A photo that two imports share is encoded in the name of the later one.
+    later = (Task.kind == tasks.Kind.ENCODE) & (Task.import_id > import_id)
+    waiting = select(func.count()).where(
+        (Task.import_id == import_id) | later, Task.failure.is_(None)
+    )
+    skips = select(func.count()).where(SkippedFile.import_id == import_id)
+    remaining, skipped = (db.execute(query).scalar_one() for query in (waiting, skips))
+    total = _find_import(db, import_id).total
+    return Progress(import_id, total, min(remaining, total), skipped)
 
 
 def latest_progress(db: Session) -> Progress | None:

@@ -17,20 +17,20 @@ def answer(
     key = {"photo_id": photo.id, "concept_id": concept.id}
     if present is None:
         db.merge(Doubt(**key, user_id=user.id, doubted_at=now()))
-        return
-    db.merge(Label(**key, present=present, imported=False, labelled_by=user.id, labelled_at=now()))
-    _announce(db, [photo.id], [concept.id])
+    else:
+        _set_label(db, key, user, present)
 
 
 def withdraw(db: Session, photo: Photo, concept: Concept, *, user: User) -> None:
-    for row in (
-        db.get(Doubt, (photo.id, concept.id, user.id)),
-        label := db.get(Label, (photo.id, concept.id)),
-    ):
-        if row is not None:
-            db.delete(row)
-    if label is not None:
-        _announce(db, [photo.id], [concept.id])
+    key = {"photo_id": photo.id, "concept_id": concept.id}
+    db.execute(delete(Doubt).filter_by(**key, user_id=user.id))
+    if db.get(Label, key) is not None:
+        _set_label(db, key, user, None)
+
+
+def _set_label(db: Session, key: dict[str, int], user: User, present: bool | None) -> None:
+    db.merge(Label(**key, present=present, imported=False, labelled_by=user.id, labelled_at=now()))
+    _announce(db, [key["photo_id"]], [key["concept_id"]])
 
 
 def import_labels(
@@ -49,11 +49,11 @@ def import_labels(
             wanted[key] = wanted.get(key, False) or present
     columns = (Label.photo_id, Label.concept_id, Label.present, Label.imported)
     replaced = []
-    for photo_id, concept_id, present, imported in db.execute(
+    for photo_id, concept_id, stored, imported in db.execute(
         select(*columns).where(Label.photo_id.in_(by_photo))
     ):
         key = photo_id, concept_id
-        if imported and wanted.get(key, present) != present:
+        if imported and wanted.get(key, stored) != stored:
             replaced.append(key)
         else:
             wanted.pop(key, None)
@@ -76,7 +76,9 @@ def _announce(db: Session, photo_ids: Iterable[int], concept_ids: Iterable[int])
 
 def labelled_concepts(db: Session, *, photo_id: int | None = None) -> list[int]:
     """List the concepts that have a label, on this photo or on any."""
-    labels = select(Label.photo_id).where(Label.concept_id == Concept.id)
+    labels = select(Label.photo_id).where(
+        Label.concept_id == Concept.id, Label.present.is_not(None)
+    )
     if photo_id is not None:
         labels = labels.where(Label.photo_id == photo_id)
     return list(db.scalars(select(Concept.id).where(labels.exists()).order_by(Concept.id)))

@@ -16,14 +16,16 @@ from scenesift.model.library.schema import Edit, File, Incident, Photo, Task, Us
 from scenesift.model.library.tasks import Kind, schedule_training
 from scenesift.model.library.words import searchable_words
 
-_POSITION = {"latitude", "longitude"}
-
 
 def find_photo(db: Session, photo_id: int) -> Photo:
     photo = db.get(Photo, photo_id)
     if photo is None:
         raise NotFoundError(f"There is no photo {photo_id}.")
     return photo
+
+
+def find_by_hash(db: Session, sha256: str) -> Photo | None:
+    return db.scalar(select(Photo).join(Photo.file).where(File.sha256 == sha256))
 
 
 def load_photos(db: Session, photo_ids: Sequence[int]) -> list[Photo]:
@@ -59,7 +61,7 @@ def add_photo(
     On a known photo, `fields` fill blanks, or with `replace` set any field. A field that a person
     has edited stays as it is.
     """
-    photo = db.scalar(select(Photo).join(Photo.file).where(File.sha256 == arrival.sha256))
+    photo = find_by_hash(db, arrival.sha256)
     if photo is not None:
         if fields:
             _set_fields(library, photo, _unedited(db, photo, fields, replace=replace))
@@ -77,6 +79,7 @@ def add_photo(
     )
     photo = Photo(file=file, width=picture.width, height=picture.height, tags=[])
     photo.taken_at, photo.description = picture.taken_at, picture.description
+    photo.offset_from_position = picture.offset_from_position
     photo.latitude, photo.longitude = picture.latitude, picture.longitude
     _set_fields(library, photo, fields)
     db.add(photo)
@@ -98,23 +101,21 @@ def _unedited(
 
 def _set_fields(library: Library, photo: Photo, fields: Mapping[str, Any]) -> None:
     """Set the fields, then all that follows from them: the time zone, the place and the words."""
-    if photo.local_time and photo.latitude is not None and _POSITION & fields.keys():
-        zoned = with_zone(photo.local_time, photo.latitude, photo.longitude)
-        # An offset that came from the old position must not outlive it.
-        if zoned == photo.taken_at:
-            photo.utc_offset_seconds = None
+    if photo.offset_from_position:
+        photo.utc_offset_seconds = None
     for name, value in fields.items():
         setattr(photo, name, value)
     if (photo.latitude, photo.longitude) == (0, 0):
         photo.latitude = photo.longitude = None
-    photo.place = None
+    town = None
     if photo.latitude is not None and photo.longitude is not None:
         town = library.places.nearest(photo.latitude, photo.longitude)
-        photo.place = town.name if town else None
+    photo.place = town.name if town else None
+    photo.offset_from_position = photo.utc_offset_seconds is None
     if photo.taken_at:
         photo.taken_at = with_zone(photo.taken_at, photo.latitude, photo.longitude)
     texts = [photo.file.filename, photo.subject, photo.description, *photo.tags]
-    photo.words = searchable_words(texts, photo.place)
+    photo.words = searchable_words(texts, (town.name, town.region, town.country) if town else ())
 
 
 def edit_photo(
@@ -145,5 +146,5 @@ def delete_photo(db: Session, photo: Photo) -> str:
 def remove_files(library: Library, sha256: str) -> None:
     with library.database.writing() as db:
         # The same bytes may have been added again since.
-        if db.scalar(select(File.id).where(File.sha256 == sha256)) is None:
+        if find_by_hash(db, sha256) is None:
             library.store.remove(sha256)

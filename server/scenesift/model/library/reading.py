@@ -1,5 +1,6 @@
 """The background work that takes an import's files into the collection."""
 
+import errno
 import hashlib
 import logging
 import os
@@ -12,10 +13,10 @@ from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import BinaryIO, cast
 
-from sqlalchemy import select, update
+from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
-from scenesift.errors import ConflictError, UnreadableFileError
+from scenesift.errors import ConflictError, UnavailableError, UnreadableFileError
 from scenesift.model.library import photos, tasks
 from scenesift.model.library.changes import announce_photos
 from scenesift.model.library.fields import PhotoFields
@@ -27,6 +28,8 @@ from scenesift.model.library.schema import File, Import, SkippedFile, Source, Ta
 BATCH_FILES = 32
 _IN_MEMORY_BYTES = 64 * 1024**2
 _HEAD_BYTES = 64 * 1024
+# A card may be plugged in again. With hourly tries, this gives it about a day.
+_TRIES_FOR_A_MISSING_FOLDER = 30
 # One more than the cores, since a thread often waits for the disk.
 _THREADS = min((os.cpu_count() or 1) + 1, 6)
 
@@ -47,7 +50,7 @@ def read_batch(library: Library) -> None:
         outcomes = dict(zip((task.path for task in batch), results, strict=True))
     with library.database.writing() as db:
         # An interrupted import may list the same files. One reading settles them all.
-        listed = select(Task).where(Task.path.in_(outcomes), Task.machine == tasks.this_machine())
+        listed = select(Task).where(Task.path.in_(outcomes), tasks.for_this_machine())
         alike = db.scalars(listed.order_by(Task.id.desc())).all()
         settled = {task: _settle(db, library, task, outcomes[task.path]) for task in alike}
         announce_photos(db, [photo_id for photo_id in settled.values() if photo_id])
@@ -70,6 +73,10 @@ def _try_reading(library: Library, task: Task) -> _Read | Exception:
     try:
         return _read(library, _path(task))
     except (UnreadableFileError, OSError) as error:
+        if not os.path.exists(_path(task).parent) and task.failures < _TRIES_FOR_A_MISSING_FOLDER:  # noqa: PTH110
+            return UnavailableError(
+                f"{_path(task).parent} is gone. Plug its card or drive back in."
+            )
         return error
     except Exception as error:
         logger.exception("Could not import %s", _path(task))
@@ -81,6 +88,9 @@ def _blaming_the_file() -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        # The copy goes to the temporary folder, and a full disk is no fault of the file's.
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise
         raise UnreadableFileError(f"Cannot be read: {error.strerror}.") from error
 
 
@@ -111,8 +121,10 @@ def _settle(db: Session, library: Library, task: Task, outcome: _Read | Exceptio
         db.delete(task)
         return None
     if isinstance(outcome, Exception):
-        # The fault is the server's, such as a full disk, so the file keeps its place in line.
-        tasks.postpone(db, task, failure=f"Could not store the photo: {outcome}")
+        # The fault is not the file's, but perhaps a full disk's, so it keeps its place in line.
+        tasks.postpone(
+            db, task, failure=printable(f"Could not import {_path(task).name}: {outcome}")
+        )
         return None
     fields = PhotoFields.model_validate(task.details["fields"] if task.details else {})
     try:
@@ -134,7 +146,8 @@ def _settle(db: Session, library: Library, task: Task, outcome: _Read | Exceptio
     else:
         record.duplicates += 1
         # This import is not done until its duplicates are searchable too.
-        db.execute(update(Task).where(Task.photo_id == photo.id).values(import_id=record.id))
+        older = func.coalesce(Task.import_id, 0) < record.id
+        db.execute(update(Task).where(Task.photo_id == photo.id, older).values(import_id=record.id))
     if record.incident:
         photos.join_incident(db, photo, record.incident)
     return photo.id if is_new or record.incident or task.details else None

@@ -42,6 +42,7 @@ class Collection(Base):
     id: Mapped[Id]
     revision: Mapped[int] = mapped_column(BigInteger, default=0)
     concepts_revision: Mapped[int] = mapped_column(BigInteger, default=0)
+    encoded_count: Mapped[int] = mapped_column(default=0)
     extractors: Mapped[list[str]] = mapped_column(default=list)
     openstreetmap: Mapped[bool] = mapped_column(default=False)
 
@@ -117,6 +118,8 @@ class Photo(Base):
     height: Mapped[int]
     local_time: Mapped[datetime | None]
     utc_offset_seconds: Mapped[int | None]
+    # Then the offset follows the position when that is corrected.
+    offset_from_position: Mapped[bool] = mapped_column(default=False)
     latitude: Mapped[float | None]
     longitude: Mapped[float | None]
     place: Mapped[str | None]
@@ -127,6 +130,8 @@ class Photo(Base):
     source_url: Mapped[str | None]
     # The folded words of its name, text and place, so that the index loads without parsing.
     words: Mapped[str]
+    # Its place in the order in which photos were first encoded, from 1.
+    encoded_number: Mapped[int | None]
 
     file: Mapped[File] = relationship(lazy="joined", innerjoin=True)
 
@@ -202,7 +207,8 @@ class Label(Base):
 
     photo_id: Mapped[int] = _link("photos", primary_key=True)
     concept_id: Mapped[int] = _link("concepts", primary_key=True, index=True)
-    present: Mapped[bool]
+    # None where a person took the label back, so that no import restores it.
+    present: Mapped[bool | None]
     imported: Mapped[bool]
     labelled_by: Mapped[Author]
     labelled_at: Mapped[Now]

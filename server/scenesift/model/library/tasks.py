@@ -7,7 +7,7 @@ from datetime import timedelta
 from enum import StrEnum
 
 import psutil
-from sqlalchemy import ColumnElement, and_, delete, or_, select, update
+from sqlalchemy import ColumnElement, and_, delete, func, or_, select, update
 from sqlalchemy.orm import Session, aliased
 
 from scenesift.model.library.schema import Label, Task, now
@@ -35,15 +35,19 @@ def _holder(pid: int) -> str:
     return f"{this_machine()} {pid}"
 
 
+def for_this_machine(task: type[Task] = Task) -> ColumnElement[bool]:
+    return or_(task.machine.is_(None), task.machine == this_machine())
+
+
 def _claimable(kind: Kind) -> ColumnElement[bool]:
-    here = or_(Task.machine.is_(None), Task.machine == this_machine())
-    due = and_(Task.kind == kind, Task.due_at <= now(), here)
+    due = and_(Task.kind == kind, Task.due_at <= now(), for_this_machine())
     if kind != Kind.TRAIN:
         return due
     # Training waits for the labelled photos that are on their way, and for its own last run.
     other = aliased(Task)
     arriving = select(other.id).where(other.failure.is_(None))
     unread = arriving.where(other.kind == Kind.READ, other.details.is_not(None))
+    unread = unread.where(for_this_machine(other))
     unencoded = arriving.join(Label, Label.photo_id == other.photo_id)
     unencoded = unencoded.where(Label.concept_id == Task.concept_id)
     running = select(other.id).where(other.concept_id == Task.concept_id, other.due_at > now())
@@ -76,7 +80,28 @@ def claim(db: Session, kind: Kind, *, limit: int) -> list[Task]:
     for task in batch:
         task.crashes += task.holder is not None
         task.holder, task.due_at = _holder(os.getpid()), now() + LEASE
+    # A file that cannot be read is skipped for good, which is its import's business.
+    if batch and batch[0].crashes >= MAX_CRASHES and kind != Kind.READ:
+        postpone(db, batch[0], failure=f"It crashed or hung a worker {MAX_CRASHES} times.")
+        return []
     return batch
+
+
+def abandon(db: Session, kind: Kind, *, failure: str) -> None:
+    """Give up the batch that just raised. Its tasks are tried singly, to find the one at fault."""
+    batch = db.scalars(
+        select(Task).where(Task.kind == kind, Task.holder == _holder(os.getpid()))
+    ).all()
+    if len(batch) == 1:
+        postpone(db, batch[0], failure=failure)
+        return
+    for task in batch:
+        task.holder, task.due_at, task.crashes = None, now(), max(task.crashes, 1)
+
+
+def count_waiting(db: Session, kind: Kind) -> int:
+    waiting = select(func.count()).where(Task.kind == kind, Task.failure.is_(None))
+    return db.execute(waiting).scalar_one()
 
 
 def finish(db: Session, batch: Sequence[Task]) -> set[int]:

@@ -37,9 +37,9 @@ def whole_place(words: Iterable[str]) -> str:
     return "=" + "_".join(words)
 
 
-def searchable_words(texts: Iterable[str | None], place: str | None) -> str:
+def searchable_words(texts: Iterable[str | None], places: Iterable[str | None]) -> str:
     """Join everything that a photo can be found by."""
     words = [word for text in texts if text for word in split_words(text)]
-    if place:
+    for place in filter(None, places):
         words += [*map(place_word, split_words(place)), whole_place(split_words(place))]
     return " ".join(dict.fromkeys(words))

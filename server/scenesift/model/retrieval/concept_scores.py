@@ -11,6 +11,7 @@ from scenesift.model.features.features import Features
 from scenesift.model.learning.words import Detector, WordsLearner
 from scenesift.model.library import concepts, detectors
 from scenesift.model.library.schema import Label
+from scenesift.model.library.vectors import BLOCK_PHOTOS
 from scenesift.model.retrieval.columns import Ids, grown
 from scenesift.model.retrieval.meanings import Meanings
 from scenesift.model.retrieval.scan import CONFIRMED, DENIED, NO_SCORE, Scores, VectorTable
@@ -39,6 +40,10 @@ class ConceptScores:
         for concept in listed:
             concept.scores = grown(concept.scores, len(self._vectors.encoded))
             concept.scores[changed] = NO_SCORE
+            # After a long import, workers have scored most of these already.
+            if isinstance(concept.detector, Trained) and len(changed) > BLOCK_PHOTOS:
+                stored = load_blocks(db, concept.detector, len(concept.scores))
+                concept.scores[changed] = stored[changed]
         self._score(db, listed, np.sort(changed))
         self._overlay_labels(db, listed, is_changed)
 
@@ -93,7 +98,7 @@ class ConceptScores:
             return
         labels = select(Label.concept_id, Label.photo_id, Label.present).where(wanted)
         for concept_id, photo_id, present in db.connection().execute(labels):
-            if concept_id in scores:
+            if concept_id in scores and present is not None:
                 scores[concept_id][photo_id] = CONFIRMED if present else DENIED
 
     def table(self, ids: Ids) -> Scores:

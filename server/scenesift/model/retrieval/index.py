@@ -12,6 +12,7 @@ from scenesift.model.library.schema import Change, Collection, FileIncident, Lab
 from scenesift.model.retrieval.columns import Columns, Ids, Mask, grown
 from scenesift.model.retrieval.concept_scores import ConceptScores
 from scenesift.model.retrieval.meanings import Meanings
+from scenesift.model.retrieval.query import Names
 from scenesift.model.retrieval.sample import sample_of
 from scenesift.model.retrieval.scan import VectorTable
 from scenesift.model.retrieval.text_index import TextIndex
@@ -30,7 +31,12 @@ class Index:
         self.incidents: dict[int, Mask] = {}
         self.concepts = ConceptScores(features, self.meanings, self.vectors)
         self.revision = -1
+        self._encoded_numbers: Ids = np.zeros(0, np.int64)
         self._sample: Ids | None = None
+
+    @property
+    def names(self) -> Names:
+        return Names(self.concepts.names, self.text.is_place)
 
     def refresh(self, db: Session) -> None:
         """Catch up with the state that `db` sees."""
@@ -41,7 +47,8 @@ class Index:
         recent = select(Change.photo_id).where(Change.revision > self.revision)
         changed = self._load_photos(db, recent)
         self.concepts.update_photos(db, changed, Label.photo_id.in_(recent))
-        sample = sample_of(np.flatnonzero(self.vectors.encoded))
+        encoded = np.flatnonzero(self.vectors.encoded)
+        sample = sample_of(encoded, self._encoded_numbers[encoded])
         resampled = self._sample is None or not np.array_equal(sample, self._sample)
         if resampled:
             self.learner = self.meanings.learner(self.vectors.get(sample))
@@ -54,6 +61,7 @@ class Index:
         rows = (db.scalar(select(func.max(Change.photo_id))) or 0) + 1
         for part in (self.columns, self.text, self.vectors):
             part.grow(rows)
+        self._encoded_numbers = grown(self._encoded_numbers, rows)
         self.incidents = {key: grown(mask, rows) for key, mask in self.incidents.items()}
         is_first = self.revision < 0
         changed = np.arange(rows) if is_first else np.array(db.scalars(recent).all(), np.int64)
@@ -68,17 +76,13 @@ class Index:
                 ids, *others = zip(*block, strict=True)
                 yield np.array(ids), *others
 
-        when_and_where = (
-            Photo.local_time,
-            Photo.utc_offset_seconds,
-            Photo.latitude,
-            Photo.longitude,
-        )
-        for ids, words, *facts in blocks(
-            select(Photo.id, Photo.words, *when_and_where, Photo.place)
-        ):
+        found_by = select(Photo.id, Photo.words, func.coalesce(Photo.encoded_number, 0))
+        when = (Photo.local_time, Photo.utc_offset_seconds)
+        where = (Photo.latitude, Photo.longitude, Photo.place)
+        for ids, words, numbers, *facts in blocks(found_by.add_columns(*when, *where)):
             self.columns.put(ids, *facts)
             self.text.put(ids, words)
+            self._encoded_numbers[ids] = numbers
         whole = select(Vector.photo_id, Vector.data).where(vectors.whole_frames(self.encoder))
         for ids, blobs in blocks(whole):
             self.vectors.put(ids, vectors.unpack(blobs, self.encoder))

@@ -11,13 +11,20 @@ from scenesift.model.retrieval.columns import Ids, Mask
 from scenesift.model.retrieval.concept_scores import ScoredConcept
 from scenesift.model.retrieval.index import Index
 from scenesift.model.retrieval.query import Reading, Term
-from scenesift.model.retrieval.scan import PER_LOGIT, Scores, is_label, to_scores
+from scenesift.model.retrieval.scan import (
+    CONFIRMED,
+    PER_LOGIT,
+    SUREST_ESTIMATE,
+    Scores,
+    is_label,
+    to_scores,
+)
 
 # A photo whose own text has the term scores at least this, whatever it shows.
 _TEXT_LOGITS = 0.5
 
-# Scores a concept or a phrase, given the photos whose text agrees with it.
-_Source = Callable[[ScoredConcept | Detector, Ids], Scores]
+# Scores a concept, a phrase or (for None) a name, given the photos whose text agrees with it.
+_Source = Callable[[ScoredConcept | Detector | None, Ids], Scores]
 
 
 def _lift(scores: Scores, rows: Ids) -> Scores:
@@ -27,6 +34,13 @@ def _lift(scores: Scores, rows: Ids) -> Scores:
     lifted = scores.copy()
     lifted[rows] = to_scores(np.logaddexp(0, scores[rows] / PER_LOGIT) + _TEXT_LOGITS)
     return lifted
+
+
+def _named(count: int, rows: Ids) -> Scores:
+    """A name is there or not, so it leaves the order to the other terms."""
+    scores = np.full(count, -SUREST_ESTIMATE, np.int16)
+    scores[rows] = CONFIRMED
+    return scores
 
 
 def _named_in_text(index: Index, concept: ScoredConcept) -> Ids:
@@ -57,7 +71,9 @@ class Matcher:
     def scan(self, wanted: Mask) -> tuple[Mask, Scores | None]:
         """Return the wanted photos that no term excludes, and every photo's score."""
 
-        def source(thing: ScoredConcept | Detector, in_text: Ids) -> Scores:
+        def source(thing: ScoredConcept | Detector | None, in_text: Ids) -> Scores:
+            if thing is None:
+                return _named(len(wanted), in_text)
             if isinstance(thing, Detector):
                 return _lift(self._index.vectors.score_where(thing, wanted), in_text)
             return _lift(thing.scores, in_text)
@@ -69,7 +85,10 @@ class Matcher:
     def rescore(self, ids: Ids, vectors: Floats) -> Scores:
         """Score a few photos from their unrounded vectors."""
 
-        def source(thing: ScoredConcept | Detector, in_text: Ids) -> Scores:
+        def source(thing: ScoredConcept | Detector | None, in_text: Ids) -> Scores:
+            rows = np.flatnonzero(np.isin(ids, in_text))
+            if thing is None:
+                return _named(len(ids), rows)
             if isinstance(thing, Detector):
                 scores = to_scores(thing.logits(vectors))
             else:
@@ -77,7 +96,7 @@ class Matcher:
                 if isinstance(thing.detector, Detector):
                     finer = to_scores(thing.detector.logits(vectors))
                     scores = np.where(is_label(scores), scores, finer)
-            return _lift(scores, np.flatnonzero(np.isin(ids, in_text)))
+            return _lift(scores, rows)
 
         return self._score_required(source)
 
@@ -94,7 +113,7 @@ class Matcher:
         index = self._index
         if not reading.concepts:
             in_text = index.text.with_phrase(split_words(reading.text))
-            return source(self._phrases[reading.text], in_text)
+            return source(None if reading.is_name else self._phrases[reading.text], in_text)
         # A place may be called just what the concepts are, such as Forest River.
         at_place = index.text.at_place(split_words(reading.text))
         concepts = [index.concepts.by_name[name] for name in reading.concepts]

@@ -29,13 +29,13 @@ class Meanings:
     def learner(self, sample: Floats) -> WordsLearner:
         return WordsLearner(sample, self.subjects, self.backdrops)
 
-    def _of_phrase(self, phrase: str) -> Floats:
-        vectors = self._encoder.encode_texts([phrase, _PRESENCE.format(phrase)])
+    def _of_phrase(self, phrase: str, *, keep: bool = False) -> Floats:
+        vectors = self._encoder.encode_texts([phrase, _PRESENCE.format(phrase)], keep=keep)
         return blend(vectors[0], vectors[1:] - self._wording)
 
     def of_concept(self, concept: Concept) -> Floats:
         others = concept.descriptions or concept.synonyms
         if not others:
-            return self.of_phrase(concept.name)
+            return self._of_phrase(concept.name, keep=True)
         vectors = self._encoder.encode_texts([concept.name, *others], keep=True)
         return blend(vectors[0], vectors[1:])

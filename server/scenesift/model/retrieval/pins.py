@@ -14,6 +14,7 @@ from scenesift.model.retrieval.columns import Columns, Ids, Mask
 from scenesift.model.retrieval.filters import Area
 
 MAX_ZOOM = 22
+MAX_PINS = 100_000
 TILE_PIXELS, CELL_PIXELS, PIN_SPACING_PIXELS = 256, 64, 56
 # A pin takes a place's name when this share of its photos is there.
 _PLACE_SHARE = 0.8
@@ -95,6 +96,10 @@ def cluster(columns: Columns, ids: Ids, *, zoom: int, view: Area | None) -> list
     place[cell_of] = places
     at_place = np.bincount(pin_of, places == place[pin_of], minlength=len(cells))
     shown = np.flatnonzero((counts > 0) & (view.holds(latitude, longitude) if view else True))
+    if len(shown) > MAX_PINS:
+        raise InvalidInputError(
+            f"That would be more than {MAX_PINS:,} pins. Zoom out, or give a `view`."
+        )
     return [
         Pin(
             id=f"{zoom}-{cells[i] % _ROW}-{cells[i] // _ROW}-{joined[i]}",

@@ -1,7 +1,7 @@
 """Reading the words of a search."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from scenesift.errors import InvalidInputError
@@ -11,8 +11,18 @@ MAX_QUERY_CHARACTERS = 500
 # Each phrase costs a run of the encoder and a scan of every photo.
 MAX_PHRASES = 12
 
-ConceptNames = Mapping[tuple[str, ...], str]
+_PLACE_PREPOSITIONS = {"in", "at", "near", "around"}
+# One token with a digit or a file's extension, such as DJI_0042.
+_IDENTIFIER = re.compile(r"(?=.*\d|.*\.[a-z]{3,4}$)\S+", re.IGNORECASE)
 _TOKEN = re.compile(r'-?"[^"]*"|,|[^\s,]+')
+
+
+@dataclass(frozen=True)
+class Names:
+    """What folded words can stand for in this collection."""
+
+    concepts: Mapping[tuple[str, ...], str]
+    is_place: Callable[[tuple[str, ...]], bool]
 
 
 @dataclass(frozen=True)
@@ -21,6 +31,8 @@ class Reading:
 
     text: str
     concepts: tuple[str, ...]
+    # A place's or a file's name is looked up in photos' text, and not judged by the picture.
+    is_name: bool = False
 
 
 @dataclass(frozen=True)
@@ -32,8 +44,8 @@ class Term:
     alternatives: tuple[Reading, ...]
 
 
-def parse_query(query: str, names: ConceptNames) -> tuple[Term, ...]:
-    """Split `query` into terms. `names` maps folded names and synonyms to their concepts."""
+def parse_query(query: str, names: Names) -> tuple[Term, ...]:
+    """Split `query` into terms."""
     if len(query) > MAX_QUERY_CHARACTERS:
         raise InvalidInputError(f"A query holds at most {MAX_QUERY_CHARACTERS} characters.")
     parts: list[list[str]] = [[]]
@@ -49,10 +61,11 @@ def parse_query(query: str, names: ConceptNames) -> tuple[Term, ...]:
 
 
 def phrases(terms: Sequence[Term]) -> set[str]:
-    return {reading.text for term in terms for reading in term.alternatives if not reading.concepts}
+    readings = (reading for term in terms for reading in term.alternatives)
+    return {reading.text for reading in readings if not (reading.concepts or reading.is_name)}
 
 
-def _read_part(tokens: list[str], names: ConceptNames) -> list[Term]:
+def _read_part(tokens: list[str], names: Names) -> list[Term]:
     wanted: list[str] = []
     exclusions: list[Term] = []
     while tokens:
@@ -68,21 +81,32 @@ def _read_part(tokens: list[str], names: ConceptNames) -> list[Term]:
             end += 1 + _name_length(tokens[end + 1 :], names)
         exclusions.append(_read_term(tokens[:end], names, excluded=True))
         tokens = tokens[end:]
-    return [_read_term(wanted, names, excluded=False), *exclusions]
+    return [
+        _read_term(each, names, excluded=False) for each in _split_place(wanted, names)
+    ] + exclusions
+
+
+def _split_place(tokens: list[str], names: Names) -> list[list[str]]:
+    """Read "flood in Houston" as "flood, Houston", where photos were taken in Houston."""
+    for at, token in enumerate(tokens):
+        place = tokens[at + 1 :]
+        if token.lower() in _PLACE_PREPOSITIONS and names.is_place(split_words(" ".join(place))):
+            return [tokens[:at], place]
+    return [tokens]
 
 
 def _is_or(token: str) -> bool:
     return token.lower() == "or"
 
 
-def _name_length(tokens: Sequence[str], names: ConceptNames) -> int:
+def _name_length(tokens: Sequence[str], names: Names) -> int:
     """Count the tokens of the longest concept name at the start; 1 if there is none."""
-    longest = min(len(tokens), max(map(len, names), default=0) + 2)
+    longest = min(len(tokens), max(map(len, names.concepts), default=0) + 2)
     counts = range(longest, 1, -1)
-    return next((n for n in counts if split_words(" ".join(tokens[:n])) in names), 1)
+    return next((n for n in counts if split_words(" ".join(tokens[:n])) in names.concepts), 1)
 
 
-def _read_term(tokens: Sequence[str], names: ConceptNames, *, excluded: bool) -> Term:
+def _read_term(tokens: Sequence[str], names: Names, *, excluded: bool) -> Term:
     groups: list[list[str]] = [[]]
     for token in tokens:
         if _is_or(token):
@@ -90,16 +114,23 @@ def _read_term(tokens: Sequence[str], names: ConceptNames, *, excluded: bool) ->
         else:
             groups[-1].append(token.strip('"'))
     texts = [" ".join(group) for group in groups if group]
-    readings = (Reading(text, _as_concepts(split_words(text), names)) for text in texts)
-    return Term(" ".join(tokens), excluded, tuple(readings))
+    return Term(" ".join(tokens), excluded, tuple(_read_alternative(text, names) for text in texts))
 
 
-def _as_concepts(words: tuple[str, ...], names: ConceptNames) -> tuple[str, ...]:
+def _read_alternative(text: str, names: Names) -> Reading:
+    words = split_words(text)
+    without_and = tuple(word for word in words if word != "and")
+    if concepts := _as_concepts(words, names) or _as_concepts(without_and, names):
+        return Reading(text, concepts)
+    return Reading(text, (), is_name=bool(_IDENTIFIER.fullmatch(text)) or names.is_place(words))
+
+
+def _as_concepts(words: tuple[str, ...], names: Names) -> tuple[str, ...]:
     """Cover all the words with concept names, longest first; nothing if that cannot be done."""
     covers: dict[int, tuple[str, ...]] = {len(words): ()}
     for start in reversed(range(len(words))):
         for end in list(covers):
-            if name := names.get(words[start:end]):
+            if name := names.concepts.get(words[start:end]):
                 covers[start] = (name, *covers[end])
                 break
     return tuple(dict.fromkeys(covers.get(0, ())))

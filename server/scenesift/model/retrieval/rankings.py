@@ -64,6 +64,7 @@ def keys_by_time(ids: Ids, columns: Columns) -> Ids:
 class Rankings:
     def __init__(self, store: Store) -> None:
         self._files, self._folder = store.files, f"{store.root}/rankings"
+        self._written_bytes = 0
 
     def freeze(self, ranking: Ranking) -> str:
         """Keep the ranking, and return its name. Equal rankings share a name and a file."""
@@ -79,6 +80,11 @@ class Rankings:
                 self._files.makedirs(self._folder, exist_ok=True)
                 self._files.pipe_file(draft, content)
                 self._files.mv(draft, path)
+                # Workers tidy on a timer, but a server may be running without one.
+                self._written_bytes += len(content)
+                if self._written_bytes > KEPT_BYTES / 4:
+                    self._written_bytes = 0
+                    self.forget_old()
         return name
 
     def thaw(self, name: str) -> Ranking:

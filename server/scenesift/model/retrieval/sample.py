@@ -7,13 +7,16 @@ from scenesift.model.retrieval.columns import Ids
 SAMPLE_PHOTOS = 4096
 
 
-def sample_of(ids: Ids) -> Ids:
-    """Pick the photos that words are fitted to.
+def sample_of(ids: Ids, encoded_numbers: Ids) -> Ids:
+    """Pick about SAMPLE_PHOTOS of the encoded photos.
 
-    The pick depends only on which photos there are, so every process ranks alike, and it
-    changes only as their number grows by a few percent, so concepts are seldom scored afresh.
+    The pick depends only on what is stored, so every process ranks alike. It changes when the
+    collection has grown by a few percent or a picked photo is deleted, so concepts are seldom
+    scored afresh.
     """
     unit = 1 << max(len(ids).bit_length() - 5, 0)
-    settled = len(ids) // unit * unit
-    places: Ids = np.linspace(0, settled - 1, min(settled, SAMPLE_PHOTOS)).astype(np.int64)
-    return ids[places]
+    settled = encoded_numbers <= encoded_numbers.max(initial=0) // unit * unit
+    share = SAMPLE_PHOTOS / max(len(ids) // unit * unit, 1)
+    # Multiples of the golden ratio spread evenly, and follow no rhythm that cameras have.
+    scattered = encoded_numbers.astype(np.uint32) * np.uint32(2654435769)
+    return np.extract(settled & (scattered < share * 2**32), ids)

@@ -18,7 +18,7 @@ PER_LOGIT = 1000
 NO_SCORE = -32767
 # A person's label lies beyond anything that a detector can say.
 CONFIRMED, DENIED = 32767, -32766
-_SUREST_ESTIMATE = 32000
+SUREST_ESTIMATE = 32000
 
 _CHUNK_ROWS = 16384
 # Copying rows out costs about as much as scanning this many.
@@ -27,7 +27,7 @@ _threads = ThreadPoolExecutor(min(os.cpu_count() or 1, 8), "scan")
 
 
 def to_scores(logits: NDArray[np.floating]) -> Scores:
-    return np.clip(logits * PER_LOGIT, -_SUREST_ESTIMATE, _SUREST_ESTIMATE).astype(np.int16)
+    return np.clip(logits * PER_LOGIT, -SUREST_ESTIMATE, SUREST_ESTIMATE).astype(np.int16)
 
 
 def is_label(scores: Scores) -> Mask:

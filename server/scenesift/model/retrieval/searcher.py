@@ -75,7 +75,7 @@ class Searcher:
         name, last_key = rankings.read_cursor(cursor)
         ranking = self._rankings.thaw(name)
         with self._current() as db:
-            terms = parse_query(search.q, self._index.concepts.names)
+            terms = parse_query(search.q, self._index.names)
             return self._pager.cut(db, ranking, terms, limit, name, last_key)
 
     def pins(self, search: Search, *, zoom: int, view: Area | None) -> list[pins.Pin]:
@@ -128,7 +128,9 @@ class Searcher:
 
     def _prepare(self, search: Search) -> None:
         """Encode the phrases before taking the lock, so that other searches need not wait."""
-        for phrase in phrases(parse_query(search.q, self._index.concepts.names)):
+        with self._lock:
+            terms = parse_query(search.q, self._index.names)
+        for phrase in phrases(terms):
             self._index.meanings.of_phrase(phrase)
 
     def _match(self, db: Session, search: Search) -> _Matches:
@@ -161,7 +163,7 @@ class Searcher:
         if search.like is not None:
             wanted[search.like] = False
         searched = int(np.count_nonzero(wanted))
-        terms = parse_query(search.q, index.concepts.names)
+        terms = parse_query(search.q, index.names)
         meanings = {phrase: index.meanings.of_phrase(phrase) for phrase in phrases(terms)}
         matcher = Matcher(index, terms, meanings, like)
         wanted, scores = matcher.scan(wanted)

@@ -4,6 +4,7 @@ import json
 import zipfile
 import zlib
 from collections.abc import Sequence
+from dataclasses import dataclass
 from io import BytesIO
 from typing import Any, BinaryIO, Literal
 
@@ -14,10 +15,12 @@ from scenesift.errors import ConflictError, InvalidInputError
 from scenesift.model.features.features import Features
 from scenesift.model.learning.trained import TrainedDetector
 from scenesift.model.library import concepts, detectors, labels, tasks
+from scenesift.model.library.database import Database
 from scenesift.model.library.fields import Line, NewConcept
 from scenesift.model.library.schema import Concept, DetectorVersion, User
 from scenesift.model.library.trainings import TrainingResult
 from scenesift.model.library.words import split_words
+from scenesift.model.retrieval.trained_scores import Blocks, Trained, put_in_service, score_all
 
 MAX_ENTRY_BYTES = 32 * 1024**2
 MAX_TOTAL_BYTES = 2 * 1024**3
@@ -37,7 +40,13 @@ class _Manifest(BaseModel):
     detectors: list[_Entry] = Field(max_length=concepts.MAX_CONCEPTS)
 
 
-Shared = tuple[_Entry, bytes]
+@dataclass(frozen=True)
+class Shared:
+    """A detector from a file, with its scores for this collection's photos."""
+
+    entry: _Entry
+    model: bytes
+    blocks: Blocks
 
 
 def export_detectors(db: Session) -> bytes:
@@ -58,8 +67,8 @@ def export_detectors(db: Session) -> bytes:
     return content.getvalue()
 
 
-def read_detectors(file: BinaryIO, features: Features) -> list[Shared]:
-    """Check the whole file, so that a bad one changes nothing."""
+def read_detectors(file: BinaryIO, database: Database, features: Features) -> list[Shared]:
+    """Check the whole file and score the photos, changing nothing yet."""
     try:
         with zipfile.ZipFile(file) as archive:
             sizes = [entry.file_size for entry in archive.infolist()]
@@ -76,33 +85,35 @@ def read_detectors(file: BinaryIO, features: Features) -> list[Shared]:
             "SceneSift wrote it."
         ) from error
     dimensions = {extractor.name: extractor.dimensions for extractor in features.stored}
-    for entry, model in shared:
-        if dimensions.get(entry.extractor) != TrainedDetector.from_bytes(model).dimensions:
+    models = []
+    for entry, data in shared:
+        model = TrainedDetector.from_bytes(data)
+        if dimensions.get(entry.extractor) != model.dimensions:
             raise InvalidInputError(
                 f'"{entry.concept.name}" was trained on {entry.extractor} features, which this '
                 "collection does not use. See SCENESIFT_DETECTOR_FEATURES."
             )
-    return shared
+        models.append(Trained(0, features.named(entry.extractor), model))
+    scored = score_all(database, models)
+    return [Shared(*pair, blocks) for pair, blocks in zip(shared, scored, strict=True)]
 
 
 def import_detectors(db: Session, shared: Sequence[Shared], *, user: User) -> list[TrainingResult]:
     """Put each detector in service as a new version, adding its concept if that is new."""
     results, imported = [], set()
-    for entry, model in shared:
-        concept = _adopt_concept(db, entry.concept, user)
+    for each in shared:
+        concept = _adopt_concept(db, each.entry.concept, user)
         version = DetectorVersion(
             concept_id=concept.id,
             reason="Imported from a file.",
-            model=model,
+            model=each.model,
             imported=True,
             created_by=user.id,
-            **entry.model_dump(exclude={"concept"}),
+            **each.entry.model_dump(exclude={"concept"}),
         )
-        detectors.add_version(db, version)
-        detectors.activate(db, concept.id, version)
+        put_in_service(db, detectors.add_version(db, version), each.blocks)
         imported.add(concept.id)
         results.append(TrainingResult(concept.name, version.version, version.reason))
-    tasks.schedule_scoring(db)
     # Where there are labels here too, they decide between the newcomer and a detector of our own.
     tasks.schedule_training(db, imported & set(labels.labelled_concepts(db)))
     return results

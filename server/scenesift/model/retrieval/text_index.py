@@ -43,6 +43,9 @@ class TextIndex:
         in_text = self._having_all([word] for word in words)
         return np.concatenate([in_text, self.at_place(words)])
 
+    def is_place(self, words: Sequence[str]) -> bool:
+        return len(self.at_place(words)) > 0
+
     def at_place(self, words: Sequence[str]) -> Ids:
         return self._having_all([[whole_place(words)]])
 

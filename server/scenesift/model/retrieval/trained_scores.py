@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from sqlalchemy import select
+from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from scenesift.model.features.extractor import Extractor
@@ -19,12 +19,13 @@ from scenesift.model.retrieval.columns import Ids
 from scenesift.model.retrieval.scan import NO_SCORE, Scores, to_scores
 
 _STORED_TYPE = np.dtype("<i2")
-_BLOCKS_A_WRITE = 32
+
+Blocks = dict[int, bytes]
 
 
 @dataclass(frozen=True)
 class Trained:
-    """A version's model, ready to score."""
+    """A version's model, ready to score. `id` is 0 until the version is stored."""
 
     id: int
     extractor: Extractor
@@ -33,7 +34,7 @@ class Trained:
     @classmethod
     def load(cls, version: DetectorVersion, features: Features) -> Self:
         model = TrainedDetector.from_bytes(version.model)
-        return cls(version.id, features.named(version.extractor), model)
+        return cls(version.id or 0, features.named(version.extractor), model)
 
 
 def score_missing(db: Session, ids: Ids, rows: Sequence[tuple[Trained, Scores]]) -> None:
@@ -61,29 +62,39 @@ def load_blocks(db: Session, trained: Trained, rows: int) -> Scores:
     return scores
 
 
-def store_blocks(database: Database, models: Sequence[Trained]) -> None:
-    """Score every encoded photo that these detectors have no stored score for."""
+def score_all(database: Database, models: Sequence[Trained]) -> list[Blocks]:
+    """Give each detector's blocks that are not stored yet, or that have gained photos."""
     with database.reading() as db:
         ids = np.array(db.scalars(select(Photo.id).order_by(Photo.id)).all(), np.int64)
         count = int(ids.max(initial=0)) // BLOCK_PHOTOS + 1
-        before = [load_blocks(db, trained, count * BLOCK_PHOTOS) for trained in models]
-        rows = [(trained, scores[ids]) for trained, scores in zip(models, before, strict=True)]
+        stored = [load_blocks(db, trained, count * BLOCK_PHOTOS) for trained in models]
+        rows = [(trained, scores[ids]) for trained, scores in zip(models, stored, strict=True)]
         score_missing(db, ids, rows)
-    for (trained, row), old in zip(rows, before, strict=True):
-        scores = old.copy()
+    results = []
+    for (_, row), scores in zip(rows, stored, strict=True):
+        changed = np.unique(ids[row != scores[ids]] // BLOCK_PHOTOS).tolist()
         scores[ids] = row
         blocks = scores.astype(_STORED_TYPE).reshape(count, -1)
-        changed = np.unique(np.flatnonzero(scores != old) // BLOCK_PHOTOS).tolist()
-        for start in range(0, len(changed), _BLOCKS_A_WRITE):
-            with database.writing() as db:
-                if db.get(DetectorVersion, trained.id) is None:
-                    break
-                for number in changed[start : start + _BLOCKS_A_WRITE]:
-                    db.merge(
-                        ScoreBlock(
-                            detector_id=trained.id, number=number, data=blocks[number].tobytes()
-                        )
-                    )
+        results.append({number: blocks[number].tobytes() for number in changed})
+    return results
+
+
+def _save(db: Session, detector_id: int, blocks: Blocks) -> None:
+    db.execute(
+        delete(ScoreBlock).where(
+            ScoreBlock.detector_id == detector_id, ScoreBlock.number.in_(blocks)
+        )
+    )
+    db.add_all(
+        ScoreBlock(detector_id=detector_id, number=n, data=data) for n, data in blocks.items()
+    )
+
+
+def put_in_service(db: Session, version: DetectorVersion, blocks: Blocks) -> None:
+    """Activate a version with its scores, so that no API process has to make them."""
+    db.flush()
+    _save(db, version.id, blocks)
+    detectors.activate(db, version.concept_id, version)
 
 
 def score_new_photos(database: Database, features: Features) -> None:
@@ -92,7 +103,10 @@ def score_new_photos(database: Database, features: Features) -> None:
         batch = tasks.claim(db, tasks.Kind.SCORE, limit=1000)
     with database.reading() as db:
         models = [Trained.load(each, features) for each in detectors.in_service(db).values()]
-    if models:
-        store_blocks(database, models)
+    scored = score_all(database, models) if models else []
     with database.writing() as db:
+        serving = {version.id for version in detectors.in_service(db).values()}
+        for trained, blocks in zip(models, scored, strict=True):
+            if trained.id in serving:
+                _save(db, trained.id, blocks)
         tasks.finish(db, batch)

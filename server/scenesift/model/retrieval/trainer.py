@@ -1,6 +1,5 @@
 """The background work that trains a concept's detector from its labels."""
 
-import logging
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,14 +12,12 @@ from scenesift.model.learning.metrics import average_precision
 from scenesift.model.learning.words import Detector, Floats
 from scenesift.model.library import detectors, tasks, trainings
 from scenesift.model.library.library import Library
-from scenesift.model.library.schema import Concept, DetectorVersion, Label, Task, Vector
+from scenesift.model.library.schema import Concept, DetectorVersion, Label, Photo, Task, Vector
 from scenesift.model.library.vectors import load_vectors, unpack, whole_frames
 from scenesift.model.retrieval.columns import Ids, Mask
 from scenesift.model.retrieval.meanings import Meanings
 from scenesift.model.retrieval.sample import sample_of
-from scenesift.model.retrieval.trained_scores import Trained, store_blocks
-
-logger = logging.getLogger(__name__)
+from scenesift.model.retrieval.trained_scores import Trained, put_in_service, score_all
 
 
 @dataclass(frozen=True)
@@ -40,31 +37,26 @@ class Trainer:
     def train_next(self) -> None:
         with self._database.writing() as db:
             batch = tasks.claim(db, tasks.Kind.TRAIN, limit=1)
+            serving = detectors.in_service(db)
         for task in batch:
-            try:
-                self._train(task)
-            except Exception as error:
-                logger.exception("Training failed")
-                with self._database.writing() as db:
-                    tasks.postpone(db, task, failure=f"Training failed: {error}")
+            self._train(task, serving.get(task.concept_id or 0))
 
-    def _train(self, task: Task) -> None:
-        if task.crashes >= tasks.MAX_CRASHES:
-            raise OSError(f"it crashed or hung a worker {task.crashes} times")
+    def _train(self, task: Task, serving: DetectorVersion | None) -> None:
         decision = self._decide(task.concept_id or 0)
-        if decision.new:
-            with self._database.writing() as db:
-                if db.get(Concept, task.concept_id) is None:
-                    return
-                detectors.add_version(db, decision.new)
-            store_blocks(self._database, [Trained.load(decision.new, self._features)])
+        models = [Trained.load(decision.new, self._features)] if decision.new else []
+        scored = score_all(self._database, models) if models else []
         with self._database.writing() as db:
             if not tasks.finish(db, [task]):
                 return
             concept = db.get_one(Concept, task.concept_id)
-            if decision.new or decision.back_to_words:
-                detectors.activate(db, concept.id, decision.new)
-            trainings.record_result(db, task, concept, decision.reason)
+            latest, reason = detectors.in_service(db).get(concept.id), decision.reason
+            if (latest and latest.id) != (serving and serving.id):
+                reason = "Another version was put in service meanwhile, and stays."
+            elif decision.new:
+                put_in_service(db, detectors.add_version(db, decision.new), *scored)
+            elif decision.back_to_words and latest:
+                detectors.activate(db, concept.id, None)
+            trainings.record_result(db, task, concept, reason)
 
     def _decide(self, concept_id: int) -> _Decision:
         # scikit-learn takes a second to import, which a worker that only imports photos is spared.
@@ -80,10 +72,9 @@ class Trainer:
             ids, vectors, present = self._labelled(db, concept_id)
             if not len(ids):
                 return _Decision("It has no labels to learn from.", back_to_words=is_ours)
-            encoded = (
-                select(Vector.photo_id).where(whole_frames(extractor)).order_by(Vector.photo_id)
-            )
-            sample = sample_of(np.array(db.scalars(encoded).all(), np.int64))
+            encoded = select(Photo.id, Photo.encoded_number).where(Photo.encoded_number > 0)
+            numbered = list(map(tuple, db.execute(encoded.order_by(Photo.id))))
+            sample = sample_of(*np.array(numbered, np.int64).reshape(-1, 2).T)
             sample, photos = load_vectors(db, extractor, sample.tolist())
             gift = (
                 None if is_ours or serving is None else self._score_gift(db, serving, ids, present)
@@ -116,7 +107,9 @@ class Trainer:
         query = select(Label.photo_id, Vector.data, Label.present).join(
             Vector, Vector.photo_id == Label.photo_id
         )
-        query = query.where(Label.concept_id == concept_id, whole_frames(extractor))
+        query = query.where(
+            Label.concept_id == concept_id, Label.present.is_not(None), whole_frames(extractor)
+        )
         rows = db.execute(query.order_by(Label.photo_id)).all()
         ids, present = [row.photo_id for row in rows], [row.present for row in rows]
         vectors = unpack((row.data for row in rows), extractor)

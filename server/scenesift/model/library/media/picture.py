@@ -22,6 +22,7 @@ class Picture:
     """`width` and `height` are the original's, upright.
 
     `taken_at` is the photo's own wall-clock time, with a fixed offset if one is known.
+    `offset_from_position` says that the file itself gave none.
     """
 
     media_type: str
@@ -29,6 +30,7 @@ class Picture:
     height: int
     thumbnail: bytes = field(repr=False)
     taken_at: datetime | None
+    offset_from_position: bool
     latitude: float | None
     longitude: float | None
     description: str | None
@@ -45,6 +47,7 @@ def read_picture(file: BinaryIO) -> Picture:
         height=decoded.height,
         thumbnail=_encode(decoded.image, THUMBNAIL_QUALITY),
         taken_at=tags.taken_at and with_zone(tags.taken_at, latitude, longitude),
+        offset_from_position=tags.taken_at is not None and tags.taken_at.tzinfo is None,
         latitude=latitude,
         longitude=longitude,
         description=tags.description,

@@ -1,0 +1,39 @@
+"""The kinds of background work, and what happens when a batch of one fails."""
+
+import logging
+from collections.abc import Callable
+
+from scenesift.model.features.features import Features
+from scenesift.model.library import tasks
+from scenesift.model.library.encoding import adopt_features, encode_batch
+from scenesift.model.library.intake import printable
+from scenesift.model.library.library import Library
+from scenesift.model.library.reading import read_batch
+from scenesift.model.library.tasks import Kind
+from scenesift.model.retrieval.trained_scores import score_new_photos
+from scenesift.model.retrieval.trainer import Trainer
+
+logger = logging.getLogger(__name__)
+
+
+class Batches:
+    def __init__(self, library: Library, features: Features) -> None:
+        self._database = library.database
+        with library.database.writing() as db:
+            adopt_features(db, features)
+            tasks.retry_failed(db)
+        self._work: dict[Kind, Callable[[], None]] = {
+            Kind.READ: lambda: read_batch(library),
+            Kind.ENCODE: lambda: encode_batch(library, features),
+            Kind.TRAIN: Trainer(library, features).train_next,
+            Kind.SCORE: lambda: score_new_photos(library.database, features),
+        }
+
+    def run(self, kind: Kind) -> None:
+        try:
+            self._work[kind]()
+        except Exception as error:
+            logger.exception("Could not %s a batch", kind)
+            cause = printable(str(error).strip().partition("\n")[0])
+            with self._database.writing() as db:
+                tasks.abandon(db, kind, failure=f"Could not {kind}: {cause}")
