@@ -6,6 +6,7 @@ import pytest
 
 from scenesift.errors import InvalidInputError
 from scenesift.model.library.catalogue import read_catalogue
+from scenesift.model.library.dates import DateColumn
 from scenesift.model.library.describing import apply_catalogue
 from scenesift.model.library.folders import list_files
 from tests.samples import write_files
@@ -27,6 +28,7 @@ def details(tmp_path, content):
     "content",
     [
         CLEAN,
+        CLEAN + "Total,,,,7,\n",
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         "Survey, May\n\n" + CLEAN.replace("\n", "\n,,,\n"),
         "File;SUBJECT;Latitude;Longitude;flood;Notes\nin\\a.jpg;Győr, north;47,5;-17,25;Yes;wet\n",
@@ -48,7 +50,8 @@ def test_other_ways_of_saving_give_the_clean_files_result(tmp_path, content):
         ("file,Flood,flood\na.jpg,1,0\n", "more than one column"),
         ("file,subject\na.jpg,Győr, north\n", "line 2, has more cells"),
         ("file,subject\n,lost\n", "line 2, names no file"),
-        ("file,taken_at\na.jpg,01/02/2024 10:00\n", 'line 2, taken_at "01/02/2024 10:00"'),
+        ("file,taken_at\na.jpg,01/02/2024 10:00\n", "line 2: .* day or the month first"),
+        ("file,taken_at\na.jpg,45426.4\n", 'line 2, taken_at "45426.4"'),
         ("file,latitude\na.jpg,47\n", "together"),
         ("file,flood\na.jpg,1\nin/a.jpg,0\n", "line 3 and line 2 disagree on flood"),
     ],
@@ -56,6 +59,21 @@ def test_other_ways_of_saving_give_the_clean_files_result(tmp_path, content):
 def test_what_cannot_be_read_safely_is_refused_with_its_line(tmp_path, content, cause):
     with pytest.raises(InvalidInputError, match=cause):
         details(tmp_path, content)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["3/5/2024 21:30", "14/5/2024 9:00"],
+        ["5/3/2024 9:30 PM", "5/14/2024 9:00 AM"],
+        ["03.05.2024 21:30:00"],
+        ["2024:05:03 21:30:00"],
+        ["3 May 2024 21:30"],
+        ["May 3, 2024 9:30:00 pm"],
+    ],
+)
+def test_other_spellings_of_a_time_are_read(cells):
+    assert DateColumn(cells).to_iso(cells[0]) == "2024-05-03T21:30:00"
 
 
 @pytest.mark.parametrize("name", ["aerial", "ground", "land-use", "everyday"])

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scenesift.errors import InvalidInputError
+from scenesift.model.library.dates import DateColumn
 
 FIELDS = (
     "subject",
@@ -93,6 +94,9 @@ def read_catalogue(path: Path) -> Catalogue:
                 "Put quotation marks around text that holds the separator."
             )
     table = [(line, dict(zip(keys, cells, strict=False))) for line, cells in records]
+    # A row of sums would make every column of labels look like one of numbers.
+    if table and table[-1][1].get("file", "").lower().rstrip(":") in ("total", "totals", "sum"):
+        table.pop()
     concepts, unused = {}, []
     for heading, key in zip(headings, keys, strict=True):
         if key in ("", "file", "concepts", *FIELDS):
@@ -102,15 +106,23 @@ def read_catalogue(path: Path) -> Catalogue:
             concepts[key] = concept_name(heading)
         else:
             unused.append(heading)
-    rows = [_row(path, line, cells, concepts) for line, cells in table]
+    dates = DateColumn(cells.get("taken_at", "") for _, cells in table)
+    rows = [_row(path, line, cells, concepts, dates) for line, cells in table]
     named = dict.fromkeys([*concepts.values(), *(name for row in rows for name in row.labels)])
     return Catalogue(rows, list(named), unused)
 
 
-def _row(path: Path, line: int, cells: dict[str, str], concepts: dict[str, str]) -> Row:
+def _row(
+    path: Path, line: int, cells: dict[str, str], concepts: dict[str, str], dates: DateColumn
+) -> Row:
     if not cells.get("file"):
         raise InvalidInputError(f"{path}, line {line}, names no file.")
     fields = {name: cells[name] for name in FIELDS if cells.get(name)}
+    if "taken_at" in fields:
+        try:
+            fields["taken_at"] = dates.to_iso(fields["taken_at"])
+        except InvalidInputError as error:
+            raise InvalidInputError(f"{path}, line {line}: {error}") from error
     for name in fields.keys() & {"latitude", "longitude"}:
         # Degrees never reach a thousand, so a comma can only be a decimal one.
         fields[name] = fields[name].replace(",", ".").replace("−", "-")
