@@ -20,9 +20,8 @@ from scenesift.model.learning.scorers import Flags, Indices, floats
 from scenesift.model.learning.training import train_concept
 from scenesift.model.learning.words import Detector, Floats
 from scenesift.model.library.catalogue import read_catalogue
-from scenesift.model.retrieval.evaluation.experiments import words_for
+from scenesift.model.retrieval.evaluation.experiments import sampled_rows, words_for
 from scenesift.model.retrieval.evaluation.photo_set import PhotoSet
-from scenesift.model.retrieval.sample import sample_of
 from scenesift.settings import Settings
 
 app = typer.Typer()
@@ -53,7 +52,7 @@ class Labelling:
 
     def label(self, *picks: Indices) -> None:
         self.known[np.concatenate(picks)] = True
-        sample = sample_of(np.arange(len(self.truth)))
+        sample = sampled_rows(len(self.truth))
         training = train_concept(
             self.vectors[self.known],
             self.truth[self.known],
@@ -89,12 +88,19 @@ def in_rounds(keys: Callable[[Floats], Floats]) -> Habit:
     return habit
 
 
-HABITS = {
+def corrections(job: Labelling) -> None:
+    """Approve the best right result, and reject the twenty best wrong ones."""
+    order = np.argsort(-job.logits)
+    job.label(order[job.truth[order]][:1], order[~job.truth[order]][:20])
+
+
+HABITS: dict[str, Habit] = {
     "1 yes": picked(1, 0),
     "5 yes": picked(5, 0),
     "100 yes": picked(100, 0),
     "10 yes, 10 no": picked(10, 10),
     "50 yes, 50 no": picked(50, 50),
+    "1 yes, 20 no at the top": corrections,
     "3 × 10 at the top": in_rounds(np.negative),
     "3 × 10 at the cut-off": in_rounds(np.abs),
     "30 at random": at_random(30),
@@ -124,7 +130,7 @@ def curve(folders: list[Path]) -> None:
             before, after = np.mean(measured, axis=0)
             (worst,) = np.diff(measured, axis=1).min(axis=0)
             print(
-                f"  {name:22} MAP {before[0]:.3f} {after[0]:.3f} {worst[0]:+.3f}"
+                f"  {name:24} MAP {before[0]:.3f} {after[0]:.3f} {worst[0]:+.3f}"
                 f"   F1 {before[1]:.3f} {after[1]:.3f} {worst[1]:+.3f}",
                 flush=True,
             )

@@ -1,8 +1,8 @@
 """From a model's scores to log-odds over the whole collection.
 
 Labelled photos are rarely a random sample, so a sigmoid fitted to them alone would put the
-cut-off wherever people happened to look. Here they correct a first guess instead: that the
-collection holds as many matches as the words found, taken in the new model's order.
+cut-off wherever people happened to look. Here they correct a first guess instead, which says how
+many matches the collection holds and takes them in the new model's order.
 """
 
 import numpy as np
@@ -19,26 +19,45 @@ GUESS_LABELS, GUESS_POSITIVES = 200, 5
 LEAST_GUESS = 5
 # How often a label may contradict the scores for no reason, while labels are few.
 STRAY_LABELS = 0.2
-RAREST, COMMONEST, SHARE_WITHOUT_WORDS = 0.01, 0.5, 0.05
+# The words count as having found this many positives before they are put to the test.
+BENEFIT_OF_DOUBT = 5
+# Shares of the collection. Without words, the usual one counts as this many positives.
+RAREST, COMMONEST, USUAL_SHARE, USUAL_POSITIVES = 0.005, 0.5, 0.05, 2
 # Log-odds for one standard deviation of the scores.
-LEAST_SLOPE, SLOPE_WITHOUT_WORDS, FREEDOM = 0.2, 2.5, 10
+LEAST_SLOPE, GUESSED_SLOPE, FREEDOM = 0.2, 5, 10
 
 
-def _first_guess(scores: Doubles, by_words: Floats | None) -> Doubles:
-    """Return a probability for each score: the words' own, dealt out in the scores' order."""
+def _share_by_positives(scores: Doubles, present: Flags) -> float:
+    """Half of all matches score above the median positive, and few other photos do."""
+    above = (scores >= np.median(scores[: len(present)][present])).mean()
+    return float(np.clip(2 * above, RAREST, COMMONEST))
+
+
+def _first_guess(scores: Doubles, present: Flags, by_words: Floats | None) -> Doubles:
+    """Return a probability for each score.
+
+    So far as the words found the labelled positives, these are the words' own probabilities. So
+    positives picked from the top of a search never narrow it. The rest comes from where the
+    positives rank, which rescues a concept whose name means nothing to the encoder.
+    """
+    positives, share = present.sum(), _share_by_positives(scores, present)
     if by_words is None:
-        logits = SLOPE_WITHOUT_WORDS * (scores - np.quantile(scores, 1 - SHARE_WITHOUT_WORDS))
-    else:
-        logits = np.empty_like(scores)
-        logits[np.argsort(scores, kind="stable")] = np.sort(by_words)
-    return np.asarray(expit(logits))
+        share += (USUAL_SHARE - share) * USUAL_POSITIVES / (positives + USUAL_POSITIVES)
+    guess: Doubles = expit(GUESSED_SLOPE * (scores - np.quantile(scores, 1 - share)))
+    if by_words is None:
+        return guess
+    found = by_words > 0
+    luck = found.mean()
+    skill = max(found[: len(present)][present].mean() - luck, 0) / max(1 - luck, 1e-6)
+    credit = (positives * skill + BENEFIT_OF_DOUBT) / (positives + BENEFIT_OF_DOUBT)
+    order = np.argsort(scores, kind="stable")
+    guess[order] += credit * (expit(np.sort(by_words)) - guess[order])
+    return guess
 
 
 def _weight_of_guess(scores: Doubles, guess: Doubles, present: Flags) -> float:
     labelled = len(present)
-    # Half of all matches score above the median positive, whatever the words thought.
-    above = (scores >= np.median(scores[:labelled][present])).mean()
-    share = max(guess.mean(), min(2 * above, COMMONEST), RAREST)
+    share = max(guess.mean(), _share_by_positives(scores, present))
     # A random sample with this many positives would have held this many more photos.
     missing = max(present.sum() / share - labelled, 0)
     wanted = GUESS_LABELS + GUESS_POSITIVES / share + missing / 2
@@ -51,13 +70,13 @@ def calibrate(
     """Fit a rising line from scores to log-odds. At least one label must be positive.
 
     `held_out` and `background` are the model's scores for labelled and unlabelled photos.
-    `by_words` is the log-odds that words alone give all of those, in any order.
+    `by_words` is the log-odds that words alone give all of those, labelled photos first.
     """
     raw = np.concatenate([held_out, background]).astype(float)
     centre, spread = raw.mean(), max(raw.std(), 1e-6)
     scores = (raw - centre) / spread
     design = floats(np.column_stack([scores, np.ones_like(scores)]) * FREEDOM)
-    guess = _first_guess(scores, by_words)
+    guess = _first_guess(scores, present, by_words)
     weight = _weight_of_guess(scores, guess, present)
     start = minimise(design, log_loss(guess, GUESS_LABELS / len(scores)))
     offsets = design @ start

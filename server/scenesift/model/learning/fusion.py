@@ -1,5 +1,7 @@
 """Choosing the best models and fusing their scores: Yang et al., Eq. (8)."""
 
+from typing import Any
+
 import numpy as np
 
 from scenesift.model.learning.base import ConceptClassifier
@@ -34,3 +36,9 @@ class ScoreFusion(ConceptClassifier):
         beta = (1 + interval_correlations(vectors, present, edges).clip(-1, 1)) / 2
         alpha = np.maximum(np.abs(vectors).mean(axis=0), np.float32(1e-6))
         return Blend(edges, beta, alpha, gamma=precisions(vectors, present))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        # Its input is scores that already rise with the concept, so it cannot fit just any data.
+        tags.classifier_tags.poor_score = True
+        return tags

@@ -14,12 +14,16 @@ from scenesift.model.learning.solver import log_loss, minimise
 from scenesift.model.learning.words import Detector, Floats
 
 # Directions in which photos vary by more than this many average features are damped.
-VARIANCE_FLOOR = 30.0
+VARIANCE_FLOOR = 20.0
 # Words are surer of themselves than they should be.
 TRUST_IN_WORDS = 0.5
 # Standard deviations of that trust and of the intercept, before any label.
 TRUST_FREEDOM, INTERCEPT_FREEDOM = 0.1, 0.5
-EXPECTED_SHARE, EXPECTED_ANYWAY = 0.4, 0.3
+# What the model expects to find among the labels: shares of each class, then numbers of photos.
+EXPECTED_OF_POSITIVES, EXPECTED_OF_NEGATIVES = 0.4, 0.2
+EXPECTED_ANYWAY, MOST_MISTAKEN = 0.3, 2.0
+# In log-odds, unless the labels show the words to be further out than that.
+MOST_DOUBT = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,14 +48,21 @@ class Spread:
 
 
 def _doubt(logits: Floats, present: Flags) -> float:
-    """Return the shift after which the model expects only a share of the positives it was given.
+    """Return the shift of the words' log-odds from which learning starts.
 
-    A positive then teaches even when the words agree with it. And negatives from the top of a
-    search, which resemble the concept, cannot outweigh the positives and turn the model away.
+    After it the model expects fewer positives than it was given, so a positive teaches even when
+    the words agree with it. It also expects most of the negatives, so those from the top of a
+    search, which resemble the concept, cannot turn the model away from it.
     """
-    expected = EXPECTED_SHARE * present.sum() + EXPECTED_ANYWAY
     reach = float(np.abs(logits).max()) + 30
-    return float(brentq(lambda by: expit(logits + by).sum() - expected, -reach, reach))
+    mistaken = min(EXPECTED_OF_NEGATIVES * (~present).sum(), MOST_MISTAKEN)
+
+    def shift_to_expect(share: float) -> float:
+        count = min(share * present.sum() + mistaken + EXPECTED_ANYWAY, 0.99 * len(present))
+        return float(brentq(lambda by: expit(logits + by).sum() - count, -reach, reach))
+
+    # Positives that the words were sure of are a narrow sample, and must not teach too much.
+    return max(shift_to_expect(EXPECTED_OF_POSITIVES), min(-MOST_DOUBT, shift_to_expect(1)))
 
 
 class GuidedLogistic(ConceptClassifier):

@@ -16,6 +16,7 @@ from scenesift.model.learning.experiment import (
     cross_validate,
     mean_by_method,
 )
+from scenesift.model.learning.scorers import Indices
 from scenesift.model.learning.words import Detector, Floats, WordsLearner
 from scenesift.model.library.catalogue import Catalogue, read_catalogue
 from scenesift.model.library.concepts import add_built_in, by_words
@@ -129,6 +130,12 @@ def _too_few(photo_set: PhotoSet, names: Sequence[str]) -> dict[str, str]:
     return reasons
 
 
+def sampled_rows(photos: int) -> Indices:
+    """Return the sample of a collection that imported this many photos in order."""
+    rows = np.arange(photos)
+    return sample_of(rows, rows + 1)
+
+
 def words_for(encoder: Encoder, vectors: Floats, names: Sequence[str]) -> dict[str, Detector]:
     """Return what a new collection of these photos would make of each name."""
     # A session with no database holds what is added to it.
@@ -136,7 +143,7 @@ def words_for(encoder: Encoder, vectors: Floats, names: Sequence[str]) -> dict[s
         add_built_in(nowhere)
         built_in = by_words(nowhere.new)
     meanings = Meanings(encoder)
-    sample = vectors[sample_of(np.arange(len(vectors)))]
+    sample = vectors[sampled_rows(len(vectors))]
     learner = WordsLearner(sample, meanings.subjects, meanings.backdrops)
     concepts = {name: built_in.get(split_words(name)) for name in names}
     return {
