@@ -27,6 +27,8 @@ from scenesift.model.learning.words import Detector, Floats
 
 # Clean labels reward a closer fit than noisy ones, so both are offered and the folds decide.
 BOLD_C, BOLD_FREEDOM = 3.0, 8.0
+# Q. Choosing it for each concept follows the noise of the folds, and ranks worse.
+FUSED = 4
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,7 @@ class Trial:
 
     @cached_property
     def fusion(self) -> Recipe:
-        """The paper's fusion, with our members beside its own, and Q chosen on the folds."""
+        """The paper's fusion, with our members beside its own."""
         hcfg, scaling = self.hcfg, even_scaling(self.vectors)
         everyone = [
             *filter(None, [self.by_words]),
@@ -90,17 +92,13 @@ class Trial:
             self._try("bold logistic", GuidedLogistic(self.words, self._spread, BOLD_FREEDOM)),
             self._try("all-features SVM", CappedSvm(), scaling),
             self._try("bold all-features SVM", CappedSvm(C=BOLD_C), scaling),
+            self._try("nearly linear SVM", CappedSvm(C=BOLD_C, linear=1), scaling),
             *hcfg.svms_,
             *hcfg.mcas_,
         ]
-        best = top_candidates(everyone, self.present, hcfg.top)
-        options = [self._fused(best[:count]) for count in range(2, len(best) + 1)]
-        return max(options, key=lambda recipe: self.precision(recipe.held_out))
-
-    def _fused(self, candidates: list[Candidate]) -> Recipe:
-        scores = held_out_scores(candidates)
-        held_out = out_of_fold(ScoreFusion().learn, scores, self.present, self.folds)
-        return Recipe(candidates, fuse(candidates, self.present), held_out)
+        best = top_candidates(everyone, self.present, FUSED)
+        held_out = out_of_fold(ScoreFusion().learn, held_out_scores(best), self.present, self.folds)
+        return Recipe(best, fuse(best, self.present), held_out)
 
     def detector(self, recipe: Recipe) -> TrainedDetector:
         said = None

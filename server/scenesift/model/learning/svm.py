@@ -10,8 +10,6 @@ from scenesift.model.learning.words import Floats
 # Detectors are shared without photos, so no landmark may stand for fewer than this many.
 PHOTOS_A_LANDMARK = 3
 _SAMPLE_A_LANDMARK, _KMEANS_ROUNDS = 12, 2
-# The first-order term of the kernel between two typical photos is 2 / e² of their mean product.
-_LINEAR_SHARE = 0.27
 
 
 def find_landmarks(vectors: Floats, count: int) -> Floats:
@@ -35,12 +33,14 @@ class CappedSvm(ConceptClassifier):
     """Minimises the squared hinge loss over standardised features and a Nyström kernel map.
 
     The map's landmarks are averages of photos, up to half of them from the positives. The
-    features themselves stand in for the part of the kernel that so few landmarks miss.
+    features themselves stand in for the part of the kernel that so few landmarks miss. `linear`
+    weighs them, and by default is the kernel's first-order term for typical photos, 2 / e².
     """
 
-    def __init__(self, landmarks: int = 128, C: float = 0.5) -> None:
+    def __init__(self, landmarks: int = 128, C: float = 0.5, linear: float = 0.27) -> None:
         self.landmarks = landmarks
         self.C = C
+        self.linear = linear
 
     def learn(self, vectors: Floats, present: Flags) -> Kernel:
         shown = find_landmarks(vectors[present], self.landmarks // 2)
@@ -51,7 +51,7 @@ class CappedSvm(ConceptClassifier):
         mapped = rbf_kernel(vectors, landmarks) @ whitening
         centre = mapped.mean(axis=0)
         width = vectors.shape[1]
-        shrink = np.float32(np.sqrt(_LINEAR_SHARE / width))
+        shrink = np.float32(np.sqrt(self.linear / width))
         design = np.hstack([vectors * shrink, mapped - centre, np.ones_like(vectors[:, :1]) / 4])
         signs = np.where(present, 1.0, -1.0)
         start = signs.mean()
