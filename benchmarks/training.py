@@ -88,10 +88,14 @@ def in_rounds(keys: Callable[[Floats], Floats]) -> Habit:
     return habit
 
 
-def corrections(job: Labelling) -> None:
-    """Approve the best right result, and reject the twenty best wrong ones."""
-    order = np.argsort(-job.logits)
-    job.label(order[job.truth[order]][:1], order[~job.truth[order]][:20])
+def corrections(yes: int, no: int) -> Habit:
+    """Approve the best right results and reject the best wrong ones, passing over the rest."""
+
+    def habit(job: Labelling) -> None:
+        order = np.argsort(-job.logits)
+        job.label(order[job.truth[order]][:yes], order[~job.truth[order]][:no])
+
+    return habit
 
 
 HABITS: dict[str, Habit] = {
@@ -100,7 +104,8 @@ HABITS: dict[str, Habit] = {
     "100 yes": picked(100, 0),
     "10 yes, 10 no": picked(10, 10),
     "50 yes, 50 no": picked(50, 50),
-    "1 yes, 20 no at the top": corrections,
+    "20 no at the top": corrections(0, 20),
+    "1 yes, 20 no at the top": corrections(1, 20),
     "3 × 10 at the top": in_rounds(np.negative),
     "3 × 10 at the cut-off": in_rounds(np.abs),
     "30 at random": at_random(30),

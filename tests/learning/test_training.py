@@ -54,7 +54,16 @@ def test_many_wrong_results_from_the_top_do_limited_harm_beside_one_right_one():
     rows = np.r_[scenes.rows(1), order[~scenes.truth[order]][:20]]
 
     # They differ from the concept in one feature only, and one positive cannot say which.
-    assert min(gains(scenes, rows)) > -0.12
+    assert min(gains(scenes, rows)) > -0.08
+
+
+def test_a_page_of_rejections_alone_sinks_the_photos_like_them():
+    scenes = make_scenes()
+    lookalikes = np.flatnonzero(~scenes.truth)[:100]
+    # The words see feature 2, and only labels can show what the next ones mean.
+    scenes.vectors[lookalikes, 2:10] += 5
+
+    assert min(gains(scenes, lookalikes[:10])) > 0.05
 
 
 def test_positives_alone_find_what_the_words_missed_altogether():

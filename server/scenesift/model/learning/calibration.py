@@ -19,6 +19,7 @@ GUESS_LABELS, GUESS_POSITIVES = 200, 5
 LEAST_GUESS = 5
 # How often a label may contradict the scores for no reason, while labels are few.
 STRAY_LABELS = 0.2
+REJECTIONS_AN_APPROVAL = 2
 # The words count as having found this many positives before they are put to the test.
 BENEFIT_OF_DOUBT = 5
 # Shares of the collection. Without words, the usual one counts as this many positives.
@@ -29,6 +30,8 @@ LEAST_SLOPE, GUESSED_SLOPE, FREEDOM = 0.2, 5, 10
 
 def _share_by_positives(scores: Doubles, present: Flags) -> float:
     """Half of all matches score above the median positive, and few other photos do."""
+    if not present.any():
+        return RAREST
     above = (scores >= np.median(scores[: len(present)][present])).mean()
     return float(np.clip(2 * above, RAREST, COMMONEST))
 
@@ -48,8 +51,8 @@ def _first_guess(scores: Doubles, present: Flags, by_words: Floats | None) -> Do
         return guess
     found = by_words > 0
     luck = found.mean()
-    skill = max(found[: len(present)][present].mean() - luck, 0) / max(1 - luck, 1e-6)
-    credit = (positives * skill + BENEFIT_OF_DOUBT) / (positives + BENEFIT_OF_DOUBT)
+    earned = max(found[: len(present)][present].sum() - luck * positives, 0) / max(1 - luck, 1e-6)
+    credit = (earned + BENEFIT_OF_DOUBT) / (positives + BENEFIT_OF_DOUBT)
     order = np.argsort(scores, kind="stable")
     guess[order] += credit * (expit(np.sort(by_words)) - guess[order])
     return guess
@@ -64,10 +67,24 @@ def _weight_of_guess(scores: Doubles, guess: Doubles, present: Flags) -> float:
     return float(LEAST_GUESS + min(wanted, len(scores) - labelled))
 
 
+def _weights_of_labels(guess: Doubles, present: Flags) -> Doubles:
+    """Discount a run of rejections with few approvals beside it.
+
+    Someone who only corrects mistakes passes over the right results between them, so their
+    labels do not show that the matches end there.
+    """
+    surprise = guess[: len(present)][~present].sum()
+    believed = min(
+        (REJECTIONS_AN_APPROVAL * present.sum() + np.sqrt(surprise)) / (surprise + 1e-9), 1
+    )
+    unlabelled = 1 - len(present) / len(guess)
+    return np.where(present, 1, 1 - unlabelled * (1 - believed))
+
+
 def calibrate(
     held_out: Floats, present: Flags, background: Floats, by_words: Floats | None
 ) -> Linear:
-    """Fit a rising line from scores to log-odds. At least one label must be positive.
+    """Fit a rising line from scores to log-odds.
 
     `held_out` and `background` are the model's scores for labelled and unlabelled photos.
     `by_words` is the log-odds that words alone give all of those, labelled photos first.
@@ -82,6 +99,7 @@ def calibrate(
     offsets = design @ start
     against_guess = log_loss(guess, weight / len(scores), offsets)
     labelled, signs = slice(len(present)), np.where(present, 1, -1)
+    counts = _weights_of_labels(guess, present)
     stray = STRAY_LABELS * weight / (weight + len(present))
 
     def loss(changes: Doubles) -> tuple[float, Doubles]:
@@ -89,8 +107,8 @@ def calibrate(
         # Allowing for strays keeps a few labels far from the cut-off from dragging it along.
         agreement = expit(signs * (changes + offsets)[labelled])
         chance = stray + (1 - 2 * stray) * agreement
-        slopes[labelled] -= signs * (1 - 2 * stray) * agreement * (1 - agreement) / chance
-        return total - float(np.log(chance).sum()), slopes
+        slopes[labelled] -= counts * signs * (1 - 2 * stray) * agreement * (1 - agreement) / chance
+        return total - float(counts @ np.log(chance)), slopes
 
     slope, bias = (start + minimise(design, loss)) * FREEDOM
     slope = max(slope, LEAST_SLOPE) / spread

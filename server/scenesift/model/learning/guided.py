@@ -21,7 +21,7 @@ TRUST_IN_WORDS = 0.5
 TRUST_FREEDOM, INTERCEPT_FREEDOM = 0.1, 0.5
 # What the model expects to find among the labels: shares of each class, then numbers of photos.
 EXPECTED_OF_POSITIVES, EXPECTED_OF_NEGATIVES = 0.4, 0.2
-EXPECTED_ANYWAY, MOST_MISTAKEN = 0.3, 2.0
+EXPECTED_ANYWAY, MOST_MISTAKEN = 0.3, 1.0
 # In log-odds, unless the labels show the words to be further out than that.
 MOST_DOUBT = 1.0
 

@@ -15,6 +15,8 @@ from scenesift.model.learning.words import Detector, Floats
 WORDS, CALIBRATED_WORDS, LOGISTIC, FUSION = "words", "calibrated words", "logistic", "fusion"
 # Labels of each class before recipes are compared, and before feature groups join.
 LABELS_TO_COMPARE, LABELS_TO_FUSE = 10, 30
+# In rough standard errors of an average precision.
+CLEAR_LEAD = 2
 
 _DESCRIPTIONS = {
     WORDS: "the words alone",
@@ -51,7 +53,7 @@ def train_concept(
 
 
 def conclude(trial: Trial, incumbent: str | None) -> Training:
-    if not trial.positives:
+    if not trial.positives and not _words_mislead(trial):
         return Training(None, WORDS, "No photo is labelled as showing it yet.", _summary(trial))
     if not trial.negatives and not len(trial.background):
         reason = "Every photo is labelled as showing it, so there is nothing to tell it from."
@@ -72,7 +74,7 @@ def conclude(trial: Trial, incumbent: str | None) -> Training:
     held_out = {name: trial.precision(recipe.held_out) for name, recipe in recipes.items()}
     serving = WORDS if incumbent in (None, CALIBRATED_WORDS) else str(incumbent)
     unlabelled = len(trial.background) / (len(trial.background) + len(trial.vectors))
-    noise = (1 - held_out[LOGISTIC]) / np.sqrt(fewest) / 2
+    noise = CLEAR_LEAD * (1 - held_out[LOGISTIC]) / np.sqrt(fewest)
     winner = choose(held_out, serving, margin=noise * unlabelled)
     reason = _reason(winner, serving, held_out)
     summary = _summary(trial, recipes[winner], held_out)
@@ -85,6 +87,12 @@ def conclude(trial: Trial, incumbent: str | None) -> Training:
     reason = f"{reason.removesuffix('.')}, and fitted their cut-off to the labels."
     summary["held_out"] = held_out | {CALIBRATED_WORDS: held_out[WORDS]}
     return Training(detector, CALIBRATED_WORDS, reason, summary)
+
+
+def _words_mislead(trial: Trial) -> bool:
+    """Negatives alone do as much harm as good, until a page of matches has been rejected."""
+    rejected = (trial.by_words.held_out > 0).sum() if trial.by_words else 0
+    return bool(rejected >= LABELS_TO_COMPARE and len(trial.background))
 
 
 def choose(held_out: dict[str, float], serving: str, margin: float) -> str:
@@ -146,7 +154,7 @@ def _members(trial: Trial, recipe: Recipe, *, scored: bool) -> list[dict[str, An
 def _note(trial: Trial) -> str:
     # An average precision is a mean of one value from 0 to 1 for each positive.
     margin = max(1 / np.sqrt(trial.positives), 0.01)
-    note = f"With {trial.positives:,} positives, the scores may be off by up to {margin:.2f}."
+    note = f"With {trial.positives:,} positives, the scores may be off by as much as {margin:.2f}."
     if len(trial.background):
         note += (
             " They hold for photos like the labelled ones: unless those were picked at random,"
