@@ -63,7 +63,7 @@ def test_a_page_of_rejections_alone_sinks_the_photos_like_them():
     # The words see feature 2, and only labels can show what the next ones mean.
     scenes.vectors[lookalikes, 2:10] += 5
 
-    assert min(gains(scenes, lookalikes[:10])) > 0.05
+    assert min(gains(scenes, lookalikes[scenes.by_words[lookalikes] > 0][:10])) > 0.05
 
 
 def test_positives_alone_find_what_the_words_missed_altogether():

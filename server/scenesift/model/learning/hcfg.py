@@ -16,6 +16,8 @@ from scenesift.model.learning.svm import CappedSvm
 from scenesift.model.learning.words import Floats
 
 FOLDS = 3
+# A group's SVM may fit closely, since fusion averages its noise away.
+GROUP_C = 2.0
 
 
 class Learner(Protocol):
@@ -83,6 +85,6 @@ class Hcfg(ConceptClassifier):
         self.mcas_: list[Candidate] = []
         for number, group in enumerate(self.grouper_.groups_, 1):
             part = self.scaling_.part(group)
-            self.svms_.append(try_out(f"group {number} SVM", CappedSvm(), part, *labelled))
+            self.svms_.append(try_out(f"group {number} SVM", CappedSvm(C=GROUP_C), part, *labelled))
             self.mcas_.append(try_out(f"group {number} MCA", McaClassifier(), part, *labelled))
         return fuse(top_candidates([*self.svms_, *self.mcas_], present, self.top), present)
