@@ -52,6 +52,7 @@ def test_other_ways_of_saving_give_the_clean_files_result(tmp_path, content):
         ("file,subject\n,lost\n", "line 2, names no file"),
         ("file,taken_at\na.jpg,01/02/2024 10:00\n", "line 2: .* day or the month first"),
         ("file,taken_at\na.jpg,45426.4\n", 'line 2, taken_at "45426.4"'),
+        ("file,concepts,flood\na.jpg,Flood,0\n", "both present and absent"),
         ("file,latitude\na.jpg,47\n", "together"),
         ("file,flood\na.jpg,1\nin/a.jpg,0\n", "line 3 and line 2 disagree on flood"),
     ],
@@ -74,6 +75,16 @@ def test_what_cannot_be_read_safely_is_refused_with_its_line(tmp_path, content, 
 )
 def test_other_spellings_of_a_time_are_read(cells):
     assert DateColumn(cells).to_iso(cells[0]) == "2024-05-03T21:30:00"
+
+
+def test_a_stray_value_among_labels_is_pointed_out(tmp_path):
+    (tmp_path / "list.csv").write_text("file,flood,note\na,1,wet\nb,0,dry\nc,Maybe,no\n")
+
+    catalogue = read_catalogue(tmp_path / "list.csv")
+
+    assert catalogue.unused_columns == ["flood", "note"]
+    (warning,) = catalogue.warnings
+    assert 'line 4 has "Maybe"' in warning
 
 
 @pytest.mark.parametrize("name", ["aerial", "ground", "land-use", "everyday"])

@@ -139,6 +139,8 @@ def test_import_uploads_when_a_server_is_named(tmp_path, model_files):
             {"SCENESIFT_URL": "http://127.0.0.1:9", "SCENESIFT_TOKEN": "é"},
             "character",
         ),
+        (["train"], {"SCENESIFT_DETECTOR_FEATURES": "hog"}, "SCENESIFT_DETECTOR_FEATURES"),
+        (["detectors", "import", "no.zip"], {}, "no.zip: No such file"),
         (["app"], {}, "no display"),
     ],
 )

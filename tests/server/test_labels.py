@@ -125,7 +125,7 @@ def test_a_mended_catalogue_replaces_its_own_values_but_not_a_persons(site, tmp_
 def test_folders_names_are_positive_labels_only(site, tmp_path):
     files = {
         "Flooding/1.jpg": 1,
-        "blue_tarp/2.jpg": 2,
+        "blue_tarp/day 1/2.jpg": 2,
         "blue_tarp/copy of 1.jpg": 1,
         "loose.jpg": 3,
     }

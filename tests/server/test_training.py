@@ -217,6 +217,7 @@ def test_the_commands_import_labels_train_and_share(settings, tmp_path):
         "import", folder, "--labels-from-folders", "--catalogue", folder / "l.csv", "--json"
     )
     run("detectors", "export", shared)
+    assert "exists" in commands.run(settings, "detectors", "export", folder / "l.csv").stderr
 
     assert json.loads(report) == {
         "added": 8,

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 from sqlalchemy.exc import DatabaseError, OperationalError
 
 from scenesift import errors
+from scenesift.settings import Settings
 
 _STATUSES: dict[type[Exception], HTTPStatus] = {
     errors.TooLargeError: HTTPStatus.REQUEST_ENTITY_TOO_LARGE,
@@ -51,7 +52,11 @@ def explain(error: Exception) -> Problem | None:
         if isinstance(error, kind):
             return problem(status, str(error))
     if isinstance(error, ValidationError):
-        return invalid_fields(error.errors())
+        faults = error.errors()
+        if error.title == Settings.__name__:
+            for fault in faults:
+                fault["loc"] = (f"SCENESIFT_{fault['loc'][0]}".upper(),)
+        return invalid_fields(faults)
     if isinstance(error, UnicodeEncodeError):
         character = ascii(error.object[error.start])
         return problem(
@@ -64,5 +69,7 @@ def explain(error: Exception) -> Problem | None:
     if isinstance(error, OSError):
         is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
         status = HTTPStatus.INSUFFICIENT_STORAGE if is_full else HTTPStatus.SERVICE_UNAVAILABLE
-        return problem(status, str(error))
+        return problem(
+            status, f"{error.filename}: {error.strerror}" if error.filename else str(error)
+        )
     return None

@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -9,7 +10,7 @@ from pathlib import Path
 from scenesift.controller.cli import running
 from scenesift.controller.cli.connecting import named_server
 from scenesift.controller.cli.terminal import counted, notes, progress_bar, results
-from scenesift.controller.cli.uploading import upload_files
+from scenesift.controller.cli.uploading import upload_files, wait_for_training
 from scenesift.controller.processes import Supervised
 from scenesift.errors import InvalidInputError, UnavailableError
 from scenesift.model.library import imports, tasks
@@ -34,18 +35,33 @@ def describe(listing: Listing, catalogue_file: Path) -> list[str]:
     """Attach a catalogue's rows to the files, and return the columns that were not used."""
     catalogue = read_catalogue(catalogue_file)
     apply_catalogue(listing, catalogue, catalogue_file)
+    for warning in catalogue.warnings:
+        notes.print(warning)
     return catalogue.unused_columns
 
 
+def _say_labels(listing: Listing) -> list[str]:
+    """Show the labels that come with the files, and return their concepts' names."""
+    counts = Counter(label for each in listing.details.values() for label in each["labels"].items())
+    names = list(dict.fromkeys(name for name, _ in counts))
+    for name in names:
+        notes.print(f"Labels for {name}: {counts[name, True]:,} yes, {counts[name, False]:,} no")
+    return names
+
+
 def import_photos(settings: Settings, listing: Listing, incident: str | None) -> ImportReport:
+    labelled = _say_labels(listing)
     if server := named_server(settings):
-        return upload_files(server, listing, incident)
+        report = upload_files(server, listing, incident)
+        if labelled:
+            wait_for_training(server)
+        return report
     library = running.prepare(settings)
     import_id = start(library, listing, incident)
     with running.background_worker(settings) as worker:
         try:
             report = follow(library, import_id, worker)
-            if any(each["labels"] for each in listing.details.values()):
+            if labelled:
                 _follow_training(library, worker)
             return report
         except KeyboardInterrupt:

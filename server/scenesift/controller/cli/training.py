@@ -10,7 +10,7 @@ from scenesift.controller.cli import running
 from scenesift.controller.cli.connecting import named_server
 from scenesift.controller.cli.terminal import counted, progress_bar, results
 from scenesift.controller.encoder import load_features
-from scenesift.errors import UnavailableError
+from scenesift.errors import InvalidInputError, UnavailableError
 from scenesift.model.library import trainings
 from scenesift.model.library.library import open_library
 from scenesift.model.retrieval import sharing
@@ -54,6 +54,8 @@ def train(settings: Settings, concepts: Sequence[str]) -> Results:
 
 
 def export_detectors(settings: Settings, path: Path) -> None:
+    if path.is_file() and path.stat().st_size and not sharing.is_export(path):
+        raise InvalidInputError(f"{path} exists and is not an earlier export. Choose another name.")
     if server := named_server(settings):
         with api.Client(*server) as client:
             content = client.export_detectors()
@@ -83,4 +85,4 @@ def print_results(trained: Results, *, as_json: bool) -> None:
         serving = f"version {result.version}" if result.version else "words alone"
         results.print(f"{result.concept}: {serving}. {result.reason}")
     if not trained:
-        results.print("No concept has labels yet.")
+        results.print("There was nothing to do: no labels, or no detectors.")

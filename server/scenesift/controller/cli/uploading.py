@@ -60,3 +60,13 @@ def _wait_until_searchable(client: Client, ids: list[int], bar: Progress) -> Non
             f"The server stored every photo, but could not analyse {counted(failed, 'photo')}. "
             "It will try again later."
         )
+
+
+def wait_for_training(server: tuple[str, str]) -> None:
+    with Client(*server) as client, progress_bar("Training") as bar:
+        total = client.status().pending
+        task = bar.add_task("", total=total)
+        while pending := client.status().pending:
+            bar.update(task, completed=max(total - pending, 0))
+            time.sleep(_POLL_SECONDS)
+        bar.update(task, completed=total)

@@ -42,6 +42,7 @@ class Catalogue:
     rows: list[Row]
     concepts: list[str]
     unused_columns: list[str]
+    warnings: list[str]
 
 
 def split_list(text: str) -> list[str]:
@@ -97,7 +98,7 @@ def read_catalogue(path: Path) -> Catalogue:
     # A row of sums would make every column of labels look like one of numbers.
     if table and table[-1][1].get("file", "").lower().rstrip(":") in ("total", "totals", "sum"):
         table.pop()
-    concepts, unused = {}, []
+    concepts, unused, warnings = {}, [], []
     for heading, key in zip(headings, keys, strict=True):
         if key in ("", "file", "concepts", *FIELDS):
             continue
@@ -106,10 +107,17 @@ def read_catalogue(path: Path) -> Catalogue:
             concepts[key] = concept_name(heading)
         else:
             unused.append(heading)
+            if len(values & _ANSWERS.keys()) >= len(values) / 2 > 0:
+                odd = values - _ANSWERS.keys()
+                line, cells = next(row for row in table if row[1].get(key, "").lower() in odd)
+                warnings.append(
+                    f'"{heading}" is not used as labels, because line {line} has "{cells[key]}". '
+                    "Leave a cell empty where the answer is unknown."
+                )
     dates = DateColumn(cells.get("taken_at", "") for _, cells in table)
     rows = [_row(path, line, cells, concepts, dates) for line, cells in table]
     named = dict.fromkeys([*concepts.values(), *(name for row in rows for name in row.labels)])
-    return Catalogue(rows, list(named), unused)
+    return Catalogue(rows, list(named), unused, warnings)
 
 
 def _row(
@@ -129,5 +137,11 @@ def _row(
     labels = {
         name: _ANSWERS[cells[key].lower()] for key, name in concepts.items() if cells.get(key)
     }
-    labels |= dict.fromkeys(split_list(cells.get("concepts", "")), True)
+    absent = {name.lower() for name, present in labels.items() if not present}
+    for name in split_list(cells.get("concepts", "")):
+        if name.lower() in absent:
+            raise InvalidInputError(
+                f'{path}, line {line}, has "{name}" as both present and absent.'
+            )
+        labels[name] = True
     return Row(line, cells["file"].replace("\\", "/"), fields, labels)

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from scenesift.errors import InvalidInputError
 from scenesift.model.library.catalogue import Catalogue, Row, concept_name
 from scenesift.model.library.fields import PhotoFields
-from scenesift.model.library.folders import Listing
+from scenesift.model.library.folders import Listing, absolute
 from scenesift.model.library.intake import printable
 
 
@@ -20,14 +20,17 @@ def _details(listing: Listing, path: Path) -> dict[str, Any]:
 
 
 def label_from_folders(listing: Listing, roots: Sequence[Path]) -> None:
-    """Say that each file shows what its folder is called. Nothing is said to be absent."""
-    folders = {path.parent: path.parent.resolve() for path in listing.files}
-    # Files lying loose beside the concepts' folders are not of a concept named after their parent.
-    holders = {parent for folder in folders.values() for parent in folder.parents}
-    loose = holders & {root.resolve() for root in roots}
-    for path in listing.files:
-        if folders[path.parent] not in loose:
-            _details(listing, path)["labels"][concept_name(printable(path.parent.name))] = True
+    """Say that each file shows what its top folder under a root is called, and nothing is absent.
+
+    A root with no folders in it is such a folder itself. Otherwise its loose files get no label.
+    """
+    for root in map(absolute, roots):
+        inside = [(p, p.relative_to(root).parts) for p in listing.files if root in p.parents]
+        is_flat = all(len(parts) == 1 for _, parts in inside)
+        for path, parts in inside:
+            if is_flat or len(parts) > 1:
+                name = concept_name(printable(root.name if is_flat else parts[0]))
+                _details(listing, path)["labels"][name] = True
 
 
 def _folded(path: object) -> str:

@@ -24,11 +24,16 @@ class Listing:
     details: dict[Path, dict[str, Any]] = field(default_factory=dict)
 
 
+def absolute(path: Path) -> Path:
+    """Links are kept where possible, since a link's own name is the one that the user knows."""
+    return path.resolve() if ".." in path.parts else path.absolute()
+
+
 def list_files(paths: Iterable[Path], *, leave_out: Iterable[Path] = ()) -> Listing:
     """Walk the paths in name order, following links but entering no folder twice."""
     listing = Listing()
     entered = {folder.resolve() for folder in leave_out}
-    waiting = [path.resolve() if ".." in path.parts else path.absolute() for path in paths][::-1]
+    waiting = [absolute(path) for path in paths][::-1]
     for path in waiting:
         if not path.exists():
             raise InvalidInputError(f"{path} does not exist.")

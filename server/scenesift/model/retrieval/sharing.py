@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from io import BytesIO
+from pathlib import Path
 from typing import Any, BinaryIO, Literal
 
 from pydantic import BaseModel, Field, JsonValue, ValidationError
@@ -65,6 +66,10 @@ def export_detectors(db: Session) -> bytes:
                 entries.append({"concept": words, **facts})
         archive.writestr(_MANIFEST, json.dumps({"format": _FORMAT, "detectors": entries}, indent=1))
     return content.getvalue()
+
+
+def is_export(path: Path) -> bool:
+    return zipfile.is_zipfile(path) and zipfile.Path(path, _MANIFEST).exists()
 
 
 def read_detectors(file: BinaryIO, database: Database, features: Features) -> list[Shared]:
