@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
+from sklearn.model_selection import PredefinedSplit, cross_val_score
 from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import check_estimator
 
+from scenesift.model.learning import experiment
 from scenesift.model.learning.base import deal_folds, out_of_fold
 from scenesift.model.learning.fusion import ScoreFusion
 from scenesift.model.learning.grouping import FeatureGrouper
@@ -97,3 +99,17 @@ def test_hcfg_keeps_the_q_models_whose_groups_tell_the_concept():
     assert len(hcfg.svms_) == len(hcfg.mcas_) == 3
     kept = [member.scaling.columns.tolist() for member in hcfg.scorer_.members]
     assert kept == [list(range(40, 70))] * 2
+
+
+@pytest.mark.parametrize("kernel_fits_memory", [True, False])
+def test_the_baseline_is_scikit_learns_own_svm(monkeypatch, kernel_fits_memory):
+    monkeypatch.setattr(experiment, "_KERNEL_IN_MEMORY_PHOTOS", 1000 * kernel_fits_memory)
+    ring = make_ring(150)
+    folds = deal_folds(ring.truth, 3)
+
+    result = experiment.cross_validate("ring", ring.vectors, ring.truth, None)
+
+    expected = cross_val_score(
+        SVC(C=10), ring.vectors, ring.truth, cv=PredefinedSplit(folds), scoring="average_precision"
+    )
+    assert [fold.precision["svm"] for fold in result.folds] == pytest.approx(expected)
