@@ -109,9 +109,9 @@ def read_catalogue(path: Path) -> Catalogue:
             unused.append(heading)
             if len(values & _ANSWERS.keys()) >= len(values) / 2 > 0:
                 odd = values - _ANSWERS.keys()
-                line, cells = next(row for row in table if row[1].get(key, "").lower() in odd)
+                line, stray = next(row for row in table if row[1].get(key, "").lower() in odd)
                 warnings.append(
-                    f'"{heading}" is not used as labels, because line {line} has "{cells[key]}". '
+                    f'"{heading}" is not used as labels, because line {line} has "{stray[key]}". '
                     "Leave a cell empty where the answer is unknown."
                 )
     dates = DateColumn(cells.get("taken_at", "") for _, cells in table)
