@@ -75,7 +75,7 @@ def mean_by_method(scores: list[dict[str, float]]) -> dict[str, float]:
 def cross_validate(
     name: str, vectors: Floats, present: Flags, words: Detector | None
 ) -> ConceptResult:
-    """Train on two folds and test on the third, which no method sees even as unlabelled photos."""
+    """Train on two folds and test on the third. Only `words` has seen it, without its labels."""
     dealt = deal_folds(present, FOLDS)
     folds = [
         _test(

@@ -55,7 +55,8 @@ def encode_batch(library: Library, features: Features) -> None:
     for task in batch:
         try:
             thumbnail = library.store.read("thumbnails", hashes[task.photo_id or 0])
-            pictures[task] = Image.open(BytesIO(thumbnail)).convert("RGB")
+            # Opening is lazy, so the pixels are decoded on the extractor's threads.
+            pictures[task] = Image.open(BytesIO(thumbnail))
         except (OSError, NotFoundError) as error:
             failures[task] = f"Could not encode photo {task.photo_id}: {error}"
     made: list[tuple[Task, Vector]] = []
