@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import Depends, Form, Request, Response, UploadFile
 from pydantic import Field
 from sqlalchemy.orm import Session
+from starlette.formparsers import MultiPartParser
 
 from scenesift.controller.api.guard import Analyst, guarded_router
 from scenesift.controller.api.services import Server
@@ -21,6 +22,9 @@ from scenesift.model.retrieval.pages import Hit
 from scenesift.view.schemas import PhotoOut
 
 router = guarded_router("photos")
+
+# Past Starlette's 1 MiB, every chunk of a camera's file would go through a thread to the disk.
+MultiPartParser.spool_max_size = 16 * 1024**2
 
 
 class Upload(PhotoFields):

@@ -11,6 +11,8 @@ from fsspec.core import url_to_fs
 
 from scenesift.errors import InvalidInputError, NotFoundError
 
+_COPY_BYTES = 1024**2
+
 Kind = Literal["originals", "thumbnails"]
 
 
@@ -38,7 +40,7 @@ class Store:
         content.seek(0)
         try:
             with self.files.open(draft, "wb") as file:
-                shutil.copyfileobj(content, file)
+                shutil.copyfileobj(content, file, _COPY_BYTES)
                 if self._is_local:
                     file.flush()
                     os.fsync(file.fileno())
