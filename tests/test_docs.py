@@ -30,7 +30,7 @@ def test_every_command_and_option_is_documented():
 
 
 def test_every_route_is_documented(demo_server):
-    text = (ROOT / "docs/api.md").read_text()
+    text = "".join(page.read_text() for page in ROOT.glob("docs/*.md"))
     paths = demo_server.client.request("GET", f"{demo_server.url}/openapi.json").json()["paths"]
 
     assert [path for path in paths if f" {path.removeprefix('/api/v1')}`" not in text] == []

@@ -18,14 +18,19 @@ from scenesift_client.api.models import (
     ConceptCount,
     ConceptScore,
     Detector,
+    Feedback,
+    Flag,
     ImportReport,
     Job,
+    Lesson,
     Page,
     Photo,
     Pin,
+    Question,
     Search,
     Status,
     TrainingResult,
+    Verdict,
 )
 
 T = TypeVar("T")
@@ -172,6 +177,44 @@ class Client:
     def remove_label(self, photo_id: int, concept: str) -> list[ConceptScore]:
         path = _concept_path(concept, f"/photos/{photo_id}/labels")
         return self._list(ConceptScore, "concepts", path, "DELETE")
+
+    def photo_questions(self, photo_id: int, *, limit: int = 3) -> list[Question]:
+        """List what to ask of this photo, best first, given the answers so far."""
+        path = f"/photos/{photo_id}/questions"
+        return self._list(Question, "questions", path, params={"limit": limit})
+
+    def questions(self, concept: str = "", *, limit: int = 10) -> list[Question]:
+        """List what to label next in the whole collection, for one concept or for any."""
+        wanted = {"concept": concept, "limit": limit}
+        return self._list(Question, "questions", "/questions", params=wanted)
+
+    def lessons(self) -> list[Lesson]:
+        """Say how far each concept has been taught, the most useful to teach first."""
+        return self._list(Lesson, "concepts", "/teaching")
+
+    def give_feedback(self, photo_id: int, search: Search, verdict: Verdict) -> Feedback:
+        """Judge one of a search's results, in place of any earlier verdict of this user's."""
+        body = {"photo_id": photo_id, "q": search.q, "like": search.like, "verdict": verdict}
+        return self._call(Feedback, "POST", "/feedback", json=body)
+
+    def undo_feedback(self, feedback_id: int) -> None:
+        """Take a verdict back, which restores any that it replaced."""
+        self.request("DELETE", f"/feedback/{feedback_id}")
+
+    def feedback(self, search: Search) -> list[Feedback]:
+        """List this user's standing verdicts on a search's results."""
+        about = Search(search.q, search.like).parameters()
+        return self._list(Feedback, "feedback", "/feedback", params=about)
+
+    def flags(self) -> list[Flag]:
+        """List the flagged photos, newest first. Admins only, as are the next two."""
+        return self._list(Flag, "flags", "/flags")
+
+    def flagged_preview(self, photo_id: int) -> bytes:
+        return self.request("GET", f"/flags/{photo_id}/preview").content
+
+    def restore(self, photo_id: int) -> None:
+        self.request("DELETE", f"/flags/{photo_id}")
 
     def train(self, concepts: Sequence[str] = ()) -> Job:
         """Start training these concepts, or all that have labels."""

@@ -126,6 +126,45 @@ class ConceptScore:
     confirmed: bool
 
 
+Verdict = Literal["up", "down", "wrong", "flag"]
+
+
+@dataclass(frozen=True)
+class Feedback:
+    id: int
+    photo_id: int
+    verdict: Verdict
+
+
+@dataclass(frozen=True)
+class Flag:
+    photo: Photo
+    flagged_by: str | None
+    flagged_at: datetime
+
+
+@dataclass(frozen=True)
+class Question:
+    """`reason` says why it was chosen: as a likely match, a doubtful one, or an unlike photo."""
+
+    photo_id: int
+    concept: str
+    text: str
+    reason: Literal["likely", "unsure", "different"]
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """How far a concept has been taught. `accuracy` needs `labels_needed` of yes and of no."""
+
+    concept: str
+    yes: int
+    no: int
+    labels_needed: int
+    accuracy: float | None
+    trained_at: datetime | None
+
+
 @dataclass(frozen=True)
 class Skipped:
     file: str

@@ -28,6 +28,14 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_collection")),
     )
     op.create_table(
+        "context_models",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("concept_ids", sa.JSON(), nullable=False),
+        sa.Column("model", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_context_models")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "incidents",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
@@ -142,6 +150,8 @@ def upgrade() -> None:
         sa.Column("created_by", sa.Integer(), nullable=True),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("model", sa.LargeBinary(), nullable=False),
+        sa.Column("held_out", sa.LargeBinary(), nullable=True),
+        sa.Column("last_feedback_id", sa.Integer(), nullable=False),
         sa.ForeignKeyConstraint(
             ["concept_id"],
             ["concepts.id"],
@@ -193,6 +203,7 @@ def upgrade() -> None:
         sa.Column("source_url", sa.Text(), nullable=True),
         sa.Column("words", sa.Text(), nullable=False),
         sa.Column("encoded_number", sa.Integer(), nullable=True),
+        sa.Column("hidden", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
             ["file_id"], ["files.id"], name=op.f("fk_photos_file_id"), ondelete="CASCADE"
         ),
@@ -201,6 +212,7 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("photos", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_photos_file_id"), ["file_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_photos_hidden"), ["hidden"], unique=False)
 
     op.create_table(
         "skipped_files",
@@ -269,11 +281,38 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_edits_photo_id"), ["photo_id"], unique=False)
 
     op.create_table(
+        "feedback",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("photo_id", sa.Integer(), nullable=False),
+        sa.Column("user_id", sa.Integer(), nullable=True),
+        sa.Column("q", sa.Text(), nullable=False),
+        sa.Column("query_key", sa.Text(), nullable=False),
+        sa.Column("verdict", sa.Text(), nullable=False),
+        sa.Column("concept_ids", sa.JSON(), nullable=False),
+        sa.Column("stands", sa.Boolean(), nullable=False),
+        sa.Column("given_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["photo_id"], ["photos.id"], name=op.f("fk_feedback_photo_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.id"], name=op.f("fk_feedback_user_id"), ondelete="SET NULL"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_feedback")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("feedback", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_feedback_photo_id"), ["photo_id"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_feedback_query_key_user_id"), ["query_key", "user_id"], unique=False
+        )
+
+    op.create_table(
         "labels",
         sa.Column("photo_id", sa.Integer(), nullable=False),
         sa.Column("concept_id", sa.Integer(), nullable=False),
         sa.Column("present", sa.Boolean(), nullable=True),
-        sa.Column("imported", sa.Boolean(), nullable=False),
+        sa.Column("stated", sa.Boolean(), nullable=True),
+        sa.Column("answered", sa.Boolean(), nullable=False),
         sa.Column("labelled_by", sa.Integer(), nullable=True),
         sa.Column("labelled_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(
@@ -290,6 +329,19 @@ def upgrade() -> None:
     with op.batch_alter_table("labels", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_labels_concept_id"), ["concept_id"], unique=False)
 
+    op.create_table(
+        "offers",
+        sa.Column("photo_id", sa.Integer(), nullable=False),
+        sa.Column("user_id", sa.Integer(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["photo_id"], ["photos.id"], name=op.f("fk_offers_photo_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.id"], name=op.f("fk_offers_user_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("photo_id", name=op.f("pk_offers")),
+    )
     op.create_table(
         "score_blocks",
         sa.Column("detector_id", sa.Integer(), nullable=False),

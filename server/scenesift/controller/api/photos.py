@@ -78,6 +78,8 @@ def add_photo(
     def with_keywords() -> PhotoOut:
         with server.library.database.reading() as db:
             photo = photos.find_by_hash(db, arrival.sha256)
+            if photo and photo.hidden:
+                return PhotoOut.of(Hit(photo, None, []))
         return get_photo(photo.id if photo else 0, server)
 
     try:

@@ -7,7 +7,7 @@ from urllib.parse import quote
 from fastapi import Header, Response
 from fastapi.responses import StreamingResponse
 
-from scenesift.controller.api.guard import guarded_router
+from scenesift.controller.api.guard import Admin, guarded_router
 from scenesift.controller.api.services import Server, Services
 from scenesift.controller.inputs import RowId
 from scenesift.model.library.media import render_preview
@@ -21,14 +21,20 @@ _CHUNK_BYTES = 1024**2
 
 
 def _send(
-    server: Services, photo_id: int, known: str, make: Callable[[File], Response]
+    server: Services,
+    photo_id: int,
+    known: str,
+    make: Callable[[File], Response],
+    *,
+    hidden: bool = False,
 ) -> Response:
     with server.library.database.reading() as db:
-        file = find_photo(db, photo_id).file
+        file = find_photo(db, photo_id, hidden=hidden).file
     tag = f'"{file.sha256}"'
     response = Response(status_code=304) if tag in known else make(file)
+    # A cache must ask each time, since the photo may have been flagged.
     response.headers.update(
-        {"ETag": tag, "Cache-Control": "private, max-age=3600", "X-Content-Type-Options": "nosniff"}
+        {"ETag": tag, "Cache-Control": "private, no-cache", "X-Content-Type-Options": "nosniff"}
     )
     return response
 
@@ -48,12 +54,18 @@ def get_thumbnail(photo_id: RowId, server: Server, known: Known = "") -> Respons
 @router.get("/photos/{photo_id}/preview", response_class=Response)
 def get_preview(photo_id: RowId, server: Server, known: Known = "") -> Response:
     """An upright JPEG without metadata, up to 2,048 pixels on its long side."""
+    return _send(server, photo_id, known, lambda file: _preview(server, file))
 
-    def make(file: File) -> Response:
-        with server.library.store.open("originals", file.sha256) as original:
-            return Response(render_preview(original), media_type="image/jpeg")
 
-    return _send(server, photo_id, known, make)
+@router.get("/flags/{photo_id}/preview", response_class=Response)
+def get_flagged_preview(photo_id: RowId, _: Admin, server: Server, known: Known = "") -> Response:
+    """The preview of a flagged photo, for an admin to review."""
+    return _send(server, photo_id, known, lambda file: _preview(server, file), hidden=True)
+
+
+def _preview(server: Services, file: File) -> Response:
+    with server.library.store.open("originals", file.sha256) as original:
+        return Response(render_preview(original), media_type="image/jpeg")
 
 
 def _chunks(file: BinaryIO) -> Iterator[bytes]:

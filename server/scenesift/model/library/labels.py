@@ -29,7 +29,16 @@ def withdraw(db: Session, photo: Photo, concept: Concept, *, user: User) -> None
 
 
 def _set_label(db: Session, key: dict[str, int], user: User, present: bool | None) -> None:
-    db.merge(Label(**key, present=present, imported=False, labelled_by=user.id, labelled_at=now()))
+    db.merge(
+        Label(
+            **key,
+            present=present,
+            stated=present,
+            answered=True,
+            labelled_by=user.id,
+            labelled_at=now(),
+        )
+    )
     _announce(db, [key["photo_id"]], [key["concept_id"]])
 
 
@@ -47,21 +56,22 @@ def import_labels(
             # Two names may be one concept, such as "ship" and "boat". Either makes it present.
             key = photo_id, named[name].id
             wanted[key] = wanted.get(key, False) or present
-    columns = (Label.photo_id, Label.concept_id, Label.present, Label.imported)
+    columns = (Label.photo_id, Label.concept_id, Label.stated, Label.answered)
     replaced = []
-    for photo_id, concept_id, stored, imported in db.execute(
+    for photo_id, concept_id, stored, answered in db.execute(
         select(*columns).where(Label.photo_id.in_(by_photo))
     ):
         key = photo_id, concept_id
-        if imported and wanted.get(key, stored) != stored:
+        if not answered and wanted.get(key, stored) != stored:
             replaced.append(key)
         else:
             wanted.pop(key, None)
     if replaced:
         db.execute(delete(Label).where(tuple_(Label.photo_id, Label.concept_id).in_(replaced)))
-    shared = {"imported": True, "labelled_by": user_id}
+    shared = {"answered": False, "labelled_by": user_id}
     if rows := [
-        shared | {"photo_id": p, "concept_id": c, "present": v} for (p, c), v in wanted.items()
+        shared | {"photo_id": p, "concept_id": c, "present": v, "stated": v}
+        for (p, c), v in wanted.items()
     ]:
         db.execute(insert(Label), rows)
         _announce(

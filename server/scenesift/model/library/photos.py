@@ -17,9 +17,10 @@ from scenesift.model.library.tasks import Kind, schedule_training
 from scenesift.model.library.words import searchable_words
 
 
-def find_photo(db: Session, photo_id: int) -> Photo:
+def find_photo(db: Session, photo_id: int, *, hidden: bool = False) -> Photo:
+    """Find a photo that everyone may see, or with `hidden` a flagged one."""
     photo = db.get(Photo, photo_id)
-    if photo is None:
+    if photo is None or photo.hidden != hidden:
         raise NotFoundError(f"There is no photo {photo_id}.")
     return photo
 

@@ -132,6 +132,8 @@ class Photo(Base):
     words: Mapped[str]
     # Its place in the order in which photos were first encoded, from 1.
     encoded_number: Mapped[int | None]
+    # While a flag stands against it.
+    hidden: Mapped[bool] = mapped_column(default=False, index=True)
 
     file: Mapped[File] = relationship(lazy="joined", innerjoin=True)
 
@@ -201,15 +203,20 @@ class Concept(Base):
 
 
 class Label(Base):
-    """That a photo does or does not show a concept. It is `imported` if it came with the file."""
+    """That a photo does or does not show a concept.
+
+    `stated` is what a person answered (`answered`) or a file came with. `present` is that, or
+    failing it what verdicts imply.
+    """
 
     __tablename__ = "labels"
 
     photo_id: Mapped[int] = _link("photos", primary_key=True)
     concept_id: Mapped[int] = _link("concepts", primary_key=True, index=True)
-    # None where a person took the label back, so that no import restores it.
     present: Mapped[bool | None]
-    imported: Mapped[bool]
+    # None with `answered` where a person took the label back, so that no import restores it.
+    stated: Mapped[bool | None]
+    answered: Mapped[bool]
     labelled_by: Mapped[Author]
     labelled_at: Mapped[Now]
 
@@ -223,6 +230,47 @@ class Doubt(Base):
     concept_id: Mapped[int] = _link("concepts", primary_key=True)
     user_id: Mapped[int] = _link("users", primary_key=True)
     doubted_at: Mapped[Now]
+
+
+class Offer(Base):
+    """That a photo is in one person's Teach queue for now, and so in nobody else's."""
+
+    __tablename__ = "offers"
+
+    photo_id: Mapped[int] = _link("photos", primary_key=True)
+    user_id: Mapped[int] = _link("users")
+    expires_at: Mapped[datetime]
+
+
+class Feedback(Base):
+    """A verdict on a photo in one query's results. Those it replaced are kept, for undo."""
+
+    __tablename__ = "feedback"
+    __table_args__ = (Index(None, "query_key", "user_id"), _IDS_NEVER_REUSED)
+
+    id: Mapped[Id]
+    photo_id: Mapped[int] = _link("photos", index=True)
+    user_id: Mapped[Author]
+    q: Mapped[str]
+    # A digest of the query as it was read, the same however it was spelt.
+    query_key: Mapped[str]
+    verdict: Mapped[str]
+    # The concepts that it labels: as absent if it is "wrong", and otherwise as present.
+    concept_ids: Mapped[list[int]] = mapped_column(JSON)
+    # False once its author replaced it, or a later answer contradicted it.
+    stands: Mapped[bool] = mapped_column(default=True)
+    given_at: Mapped[Now]
+
+
+class ContextModel(Base):
+    """How the concepts go together, as plain arrays. There is one row at most."""
+
+    __tablename__ = "context_models"
+    __table_args__ = _IDS_NEVER_REUSED
+
+    id: Mapped[Id]
+    concept_ids: Mapped[list[int]] = mapped_column(JSON)
+    model: Mapped[bytes] = mapped_column(deferred=True)
 
 
 class DetectorVersion(Base):
@@ -243,6 +291,10 @@ class DetectorVersion(Base):
     created_by: Mapped[Author]
     created_at: Mapped[Now]
     model: Mapped[bytes] = mapped_column(deferred=True)
+    # Its out-of-fold scores for the photos that it learned from, if it learned here.
+    held_out: Mapped[bytes | None] = mapped_column(deferred=True)
+    # It has learned from the feedback up to this id.
+    last_feedback_id: Mapped[int] = mapped_column(default=0)
 
 
 class ScoreBlock(Base):

@@ -50,51 +50,58 @@ class Searcher:
 
     def __init__(self, library: Library, features: Features) -> None:
         self._library, self._features, self._encoder = library, features, features.encoder
-        self._index = Index(features)
+        self.index = Index(features)
         self._rankings = Rankings(library.store)
-        self._pager = Pager(self._index, self._rankings)
+        self._pager = Pager(self.index, self._rankings)
         self._lock = threading.Lock()
         # The app asks for a page, its pins and its counts together; they share one scan.
         self._latest: tuple[tuple[Search, int], _Matches] | None = None
-        with self._current():
+        with self.current():
             pass
 
     @contextmanager
-    def _current(self) -> Iterator[Session]:
+    def current(self) -> Iterator[Session]:
         """Hold the index, and a session that sees exactly the state that it reflects."""
         with self._lock, self._library.database.reading() as db:
-            self._index.refresh(db)
+            self.index.refresh(db)
             yield db
 
     def page(self, search: Search, *, limit: int, cursor: str | None = None) -> Page:
         if cursor is None:
             self._prepare(search)
-            with self._current() as db:
+            with self.current() as db:
                 matches = self._match(db, search)
                 return self._pager.cut(db, self._rank(db, matches, search), matches.terms, limit)
         name, last_key = rankings.read_cursor(cursor)
         ranking = self._rankings.thaw(name)
-        with self._current() as db:
-            terms = parse_query(search.q, self._index.names)
+        with self.current() as db:
+            terms = parse_query(search.q, self.index.names)
             return self._pager.cut(db, ranking, terms, limit, name, last_key)
+
+    def ranked(self, search: Search) -> tuple[Ranking, tuple[Term, ...]]:
+        """Give every result, and how the query was read."""
+        self._prepare(search)
+        with self.current() as db:
+            matches = self._match(db, search)
+            return self._rank(db, matches, search), matches.terms
 
     def pins(self, search: Search, *, zoom: int, view: Area | None) -> list[pins.Pin]:
         self._prepare(search)
-        with self._current() as db:
+        with self.current() as db:
             ids = self._match(db, search).ids
-            return pins.cluster(self._index.columns, ids, zoom=zoom, view=view)
+            return pins.cluster(self.index.columns, ids, zoom=zoom, view=view)
 
     def concept_counts(self, search: Search) -> list[tuple[str, int]]:
         """Count the results that each further concept would keep, most first."""
         self._prepare(search)
-        with self._current() as db:
+        with self.current() as db:
             matches = self._match(db, search)
-            listed = np.zeros(len(self._index.columns.exists), bool)
+            listed = np.zeros(len(self.index.columns.exists), bool)
             listed[matches.ids] = True
             asked = {name for t in matches.terms for r in t.alternatives for name in r.concepts}
             counts = [
-                (name, int(np.count_nonzero(listed & (concept_scores(self._index, concept) > 0))))
-                for name, concept in self._index.concepts.by_name.items()
+                (name, int(np.count_nonzero(listed & (concept_scores(self.index, concept) > 0))))
+                for name, concept in self.index.concepts.by_name.items()
                 if name not in asked
             ]
         return sorted((pair for pair in counts if pair[1]), key=lambda pair: -pair[1])
@@ -104,44 +111,44 @@ class Searcher:
         extractors = self._encoder, self._features.classic
         vector = {each.name: each.encode_pictures([picture]) for each in extractors}
         encoded = vector[self._encoder.name]
-        with self._current() as db:
+        with self.current() as db:
             ranking = self._rank(db, self._scan(db, Search(), similar_to(encoded[0])), Search())
             logits = [
                 each.model.logits(vector[each.extractor.name])
                 if isinstance(each, Trained)
                 else each.logits(encoded)
-                for each in (concept.detector for concept in self._index.concepts.by_name.values())
+                for each in (concept.detector for concept in self.index.concepts.by_name.values())
             ]
             scores = to_scores(np.array(logits).ravel())
             return self._pager.cut(db, ranking, (), limit), self._by_probability(scores)
 
     def hit(self, photo_id: int) -> Hit:
-        with self._current() as db:
+        with self.current() as db:
             photos.find_photo(db, photo_id)
             return self._pager.hits(db, np.array([photo_id]), None)[0]
 
     def photo_concepts(self, photo_id: int) -> list[ConceptScore]:
         """Give every concept's probability, highest first; none until the photo is encoded."""
-        with self._current() as db:
+        with self.current() as db:
             photos.find_photo(db, photo_id)
-            return self._by_probability(self._index.concepts.table(np.array([photo_id]))[0])
+            return self._by_probability(self.index.concepts.table(np.array([photo_id]))[0])
 
     def _prepare(self, search: Search) -> None:
         """Encode the phrases before taking the lock, so that other searches need not wait."""
         with self._lock:
-            terms = parse_query(search.q, self._index.names)
+            terms = parse_query(search.q, self.index.names)
         for phrase in phrases(terms):
-            self._index.meanings.of_phrase(phrase)
+            self.index.meanings.of_phrase(phrase)
 
     def _match(self, db: Session, search: Search) -> _Matches:
-        key = (replace(search, pin=None, sort="best"), self._index.revision)
+        key = (replace(search, pin=None, sort="best"), self.index.revision)
         if self._latest is None or self._latest[0] != key:
             like = None if search.like is None else self._like(db, search.like)
             self._latest = (key, self._scan(db, search, like))
         matches = self._latest[1]
         if search.pin is None:
             return matches
-        inside = pins.in_pin(self._index.columns, matches.ids, search.pin)
+        inside = pins.in_pin(self.index.columns, matches.ids, search.pin)
         scores = None if matches.scores is None else matches.scores[inside]
         return replace(matches, ids=matches.ids[inside], scores=scores)
 
@@ -153,7 +160,7 @@ class Searcher:
         return similar_to(found[0])
 
     def _scan(self, db: Session, search: Search, like: Detector | None) -> _Matches:
-        index = self._index
+        index = self.index
         wanted = passing(index.columns, search)
         if search.incident is not None:
             incident = photos.find_incident(db, search.incident)
@@ -176,9 +183,7 @@ class Searcher:
     def _rank(self, db: Session, matches: _Matches, search: Search) -> Ranking:
         ids, scores = matches.ids, matches.scores
         if scores is None or search.sort == "newest":
-            return Ranking(
-                rankings.keys_by_time(ids, self._index.columns), scores, matches.searched
-            )
+            return Ranking(rankings.keys_by_time(ids, self.index.columns), scores, matches.searched)
         keys, scores = rankings.keys_by_score(ids, scores), scores.copy()
         ranking = Ranking(keys, scores, matches.searched)
         head_ids = ids[ranking.top(RESCORED_PHOTOS)].tolist()
@@ -190,7 +195,7 @@ class Searcher:
         return ranking
 
     def _by_probability(self, scores: Scores) -> list[ConceptScore]:
-        names, chances = list(self._index.concepts.by_name), probabilities(scores).round(6).tolist()
+        names, chances = list(self.index.concepts.by_name), probabilities(scores).round(6).tolist()
         confirmed, order = is_label(scores).tolist(), np.argsort(-scores, kind="stable")
         return [
             ConceptScore(names[i], chances[i], confirmed[i]) for i in order if scores[i] != NO_SCORE
