@@ -91,8 +91,8 @@ def test_an_error_that_one_file_causes_holds_up_no_other(site, tmp_path, monkeyp
             raise ValueError("a bug")
         return real(db, library, arrival, **options)
 
-    real = photos.add_photo
-    monkeypatch.setattr(photos, "add_photo", add_photo)
+    real = photos.add_photos
+    monkeypatch.setattr(photos, "add_photos", add_photo)
 
     site.import_paths(write_files(tmp_path / "card", {f"{n}.jpg": jpeg(seed=n) for n in range(3)}))
 

@@ -64,7 +64,7 @@ def add_photo(
     )
 
     def add(db: Session) -> Outcome:
-        photo, is_new = photos.add_photo(
+        (photo, *_), is_new = photos.add_photos(
             db, server.library, arrival, user_id=user.id, fields=fields, replace=upload.replace
         )
         if upload.incident:

@@ -26,6 +26,12 @@ class Arrival:
     filename: str
     size_bytes: int
     picture: Picture | None
+    sidecar: bytes | None = None
+
+    @classmethod
+    def known(cls, file: File, sidecar: bytes | None = None) -> "Arrival":
+        """Stand for a stored file that need not be read again."""
+        return cls(file.sha256, file.filename, file.size_bytes, None, sidecar)
 
 
 def printable(path: str) -> str:
@@ -38,7 +44,9 @@ def check_size(size_bytes: int) -> None:
         raise TooLargeError(f"The file is larger than the limit of {MAX_FILE_BYTES >> 30} GiB.")
 
 
-def take_in(library: Library, content: BinaryIO, name: str) -> Arrival:
+def take_in(
+    library: Library, content: BinaryIO, name: str, sidecar: bytes | None = None
+) -> Arrival:
     """Check, thumbnail and store `content`, which must not change meanwhile."""
     size_bytes = content.seek(0, os.SEEK_END)
     check_size(size_bytes)
@@ -48,8 +56,8 @@ def take_in(library: Library, content: BinaryIO, name: str) -> Arrival:
     with library.database.reading() as db:
         known = db.scalar(select(File.id).where(File.sha256 == sha256)) is not None
     if known and library.store.has(sha256):
-        return Arrival(sha256, filename, size_bytes, None)
+        return Arrival(sha256, filename, size_bytes, None, sidecar)
     content.seek(0)
     picture = read_picture(content)
     library.store.put(sha256, content, picture.thumbnail)
-    return Arrival(sha256, filename, size_bytes, picture)
+    return Arrival(sha256, filename, size_bytes, picture, sidecar)

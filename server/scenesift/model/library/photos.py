@@ -47,7 +47,7 @@ def join_incident(db: Session, photo: Photo, name: str) -> None:
         photo.file.incidents.append(incident)
 
 
-def add_photo(
+def add_photos(
     db: Session,
     library: Library,
     arrival: Arrival,
@@ -56,7 +56,7 @@ def add_photo(
     fields: Mapping[str, Any],
     replace: bool = False,
     import_id: int | None = None,
-) -> tuple[Photo, bool]:
+) -> tuple[list[Photo], bool]:
     """Record a stored file, and say whether it is new. The caller announces the photo.
 
     On a known photo, `fields` fill blanks, or with `replace` set any field. A field that a person
@@ -66,7 +66,7 @@ def add_photo(
     if photo is not None:
         if fields:
             _set_fields(library, photo, _unedited(db, photo, fields, replace=replace))
-        return photo, False
+        return [photo], False
     picture = arrival.picture
     if picture is None or not library.store.has(arrival.sha256):
         raise ConflictError(f"{arrival.filename} was being deleted just now. Add it again.")
@@ -86,7 +86,7 @@ def add_photo(
     db.add(photo)
     db.flush()
     db.add(Task(kind=Kind.ENCODE, photo_id=photo.id, import_id=import_id))
-    return photo, True
+    return [photo], True
 
 
 def _unedited(

@@ -103,7 +103,7 @@ def _read(library: Library, path: Path) -> _Read:
     with library.database.reading() as db:
         known = db.scalar(select(File).join(Source).where(Source.fingerprint == fingerprint))
     if known and library.store.has(known.sha256):
-        return _Read(Arrival(known.sha256, known.filename, known.size_bytes, None), fingerprint)
+        return _Read(Arrival.known(known), fingerprint)
     # Working from a copy means that the bytes hashed are the bytes stored.
     with SpooledTemporaryFile(_IN_MEMORY_BYTES) as copy:
         with _blaming_the_file(), path.open("rb") as source:
@@ -128,7 +128,7 @@ def _settle(db: Session, library: Library, task: Task, outcome: _Read | Exceptio
         return None
     fields = PhotoFields.model_validate(task.details["fields"] if task.details else {})
     try:
-        photo, is_new = photos.add_photo(
+        (photo, *_), is_new = photos.add_photos(
             db,
             library,
             outcome.arrival,

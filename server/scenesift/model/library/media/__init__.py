@@ -3,4 +3,6 @@
 from scenesift.model.library.media.picture import Picture, read_picture, render_preview
 from scenesift.model.library.media.zones import with_zone
 
-__all__ = ["Picture", "read_picture", "render_preview", "with_zone"]
+SIDECAR_SUFFIXES = (".xmp", ".srt")
+
+__all__ = ["SIDECAR_SUFFIXES", "Picture", "read_picture", "render_preview", "with_zone"]
