@@ -100,10 +100,12 @@ class Trial:
         held_out = out_of_fold(ScoreFusion().learn, held_out_scores(best), self.present, self.folds)
         return Recipe(best, fuse(best, self.present), held_out)
 
-    def detector(self, recipe: Recipe) -> TrainedDetector:
+    def detector(self, recipe: Recipe) -> tuple[TrainedDetector, Floats]:
+        """Return the recipe calibrated, and its out-of-fold log-odds for the labelled photos."""
         said = None
         if words := self.by_words:
             said = np.concatenate([words.held_out, words.member.score(self.background)])
         unlabelled = recipe.committee.score(self.background)
         calibration = calibrate(recipe.held_out, self.present, unlabelled, said)
-        return TrainedDetector(self.vectors.shape[1], recipe.committee, calibration)
+        detector = TrainedDetector(self.vectors.shape[1], recipe.committee, calibration)
+        return detector, detector.calibrated(recipe.held_out)

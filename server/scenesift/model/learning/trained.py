@@ -51,12 +51,18 @@ class TrainedDetector:
 
     def logits(self, vectors: Floats) -> Floats:
         """Return each photo's log-odds, within ±30. It matches where they are positive."""
-        raw = np.empty((len(vectors), 1), np.float32)
+        raw = np.empty(len(vectors), np.float32)
         with np.errstate(all="ignore"):
             for start in range(0, len(vectors), _BATCH):
                 batch = slice(start, start + _BATCH)
-                raw[batch, 0] = self.committee.score(floats(vectors[batch]))
-            odds = np.nan_to_num(self.calibration.score(raw), nan=-np.inf).clip(-1e9, 1e9)
+                raw[batch] = self.committee.score(floats(vectors[batch]))
+        return self.calibrated(raw)
+
+    def calibrated(self, scores: Floats) -> Floats:
+        """Turn the committee's scores into log-odds."""
+        with np.errstate(all="ignore"):
+            odds = self.calibration.score(scores[:, None])
+        odds = np.nan_to_num(odds, nan=-np.inf).clip(-1e9, 1e9)
         exact = odds.clip(-_EXACT_LOGIT, _EXACT_LOGIT)
         excess = odds - exact
         return floats(exact + excess / (1 + np.abs(excess) / (MAX_LOGIT - _EXACT_LOGIT)))

@@ -27,12 +27,17 @@ _DESCRIPTIONS = {
 
 @dataclass(frozen=True)
 class Training:
-    """`detector` is None when the words alone should serve, or nothing can be learned."""
+    """`detector` is None when the words alone should serve, or nothing can be learned.
+
+    `held_out` is the detector's log-odds for the labelled photos, in their order, each from a
+    model that did not learn from that photo.
+    """
 
     detector: TrainedDetector | None
     recipe: str
     reason: str
     summary: dict[str, Any]
+    held_out: Floats | None = None
 
 
 def train_concept(
@@ -66,7 +71,8 @@ def conclude(trial: Trial, incumbent: str | None) -> Training:
             f"and {LABELS_TO_COMPARE} labelled no to compare others on."
         )
         summary = _summary(trial, recipes[LOGISTIC])
-        return Training(trial.detector(recipes[LOGISTIC]), LOGISTIC, reason, summary)
+        detector, logits = trial.detector(recipes[LOGISTIC])
+        return Training(detector, LOGISTIC, reason, summary, logits)
     if trial.by_words:
         recipes[WORDS] = Recipe.alone(trial.by_words)
     if fewest >= LABELS_TO_FUSE:
@@ -78,15 +84,15 @@ def conclude(trial: Trial, incumbent: str | None) -> Training:
     winner = choose(held_out, serving, margin=noise * unlabelled)
     reason = _reason(winner, serving, held_out)
     summary = _summary(trial, recipes[winner], held_out)
-    detector = trial.detector(recipes[winner])
+    detector, logits = trial.detector(recipes[winner])
     if winner != WORDS:
-        return Training(detector, winner, reason, summary)
+        return Training(detector, winner, reason, summary, logits)
     as_given = f1_at_cut_off(trial.present, recipes[WORDS].held_out)
-    if f1_at_cut_off(trial.present, detector.logits(trial.vectors)) <= as_given:
+    if f1_at_cut_off(trial.present, logits) <= as_given:
         return Training(None, WORDS, reason, summary)
     reason = f"{reason.removesuffix('.')}, and fitted their cut-off to the labels."
     summary["held_out"] = held_out | {CALIBRATED_WORDS: held_out[WORDS]}
-    return Training(detector, CALIBRATED_WORDS, reason, summary)
+    return Training(detector, CALIBRATED_WORDS, reason, summary, logits)
 
 
 def _words_mislead(trial: Trial) -> bool:
