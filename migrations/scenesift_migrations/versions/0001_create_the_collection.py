@@ -286,7 +286,7 @@ def upgrade() -> None:
         sa.Column("photo_id", sa.Integer(), nullable=False),
         sa.Column("user_id", sa.Integer(), nullable=True),
         sa.Column("q", sa.Text(), nullable=False),
-        sa.Column("query_key", sa.Text(), nullable=False),
+        sa.Column("query_key", sa.BigInteger(), nullable=False),
         sa.Column("verdict", sa.Text(), nullable=False),
         sa.Column("concept_ids", sa.JSON(), nullable=False),
         sa.Column("stands", sa.Boolean(), nullable=False),

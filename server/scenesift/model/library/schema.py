@@ -1,6 +1,7 @@
 """The tables, the same on SQLite and PostgreSQL. Times named `*_at` are UTC unless noted."""
 
 from datetime import UTC, datetime, timedelta, timezone
+from enum import StrEnum
 from typing import Annotated, Any, ClassVar
 
 from sqlalchemy import JSON, BigInteger, Double, ForeignKey, Index, MetaData, Text, UniqueConstraint
@@ -138,6 +139,10 @@ class Photo(Base):
     file: Mapped[File] = relationship(lazy="joined", innerjoin=True)
 
     @property
+    def picture_key(self) -> str:
+        return picture_key(self.file.sha256, self.offset_seconds)
+
+    @property
     def taken_at(self) -> datetime | None:
         """The photo's own wall-clock time, with its offset when that is known."""
         return join_time(self.local_time, self.utc_offset_seconds)
@@ -147,6 +152,11 @@ class Photo(Base):
         offset = time.utcoffset() if time else None
         self.local_time = time and time.replace(tzinfo=None)
         self.utc_offset_seconds = None if offset is None else int(offset.total_seconds())
+
+
+def picture_key(sha256: str, offset_seconds: float | None) -> str:
+    """Name a photo's own pixels in the store, where a clip has many photos."""
+    return sha256 if offset_seconds is None else f"{sha256}-{round(offset_seconds * 1000)}"
 
 
 def join_time(local_time: datetime | None, utc_offset_seconds: int | None) -> datetime | None:
@@ -242,6 +252,13 @@ class Offer(Base):
     expires_at: Mapped[datetime]
 
 
+class Verdict(StrEnum):
+    UP = "up"
+    DOWN = "down"
+    WRONG = "wrong"
+    FLAG = "flag"
+
+
 class Feedback(Base):
     """A verdict on a photo in one query's results. Those it replaced are kept, for undo."""
 
@@ -253,7 +270,7 @@ class Feedback(Base):
     user_id: Mapped[Author]
     q: Mapped[str]
     # A digest of the query as it was read, the same however it was spelt.
-    query_key: Mapped[str]
+    query_key: Mapped[int] = mapped_column(BigInteger)
     verdict: Mapped[str]
     # The concepts that it labels: as absent if it is "wrong", and otherwise as present.
     concept_ids: Mapped[list[int]] = mapped_column(JSON)
