@@ -18,8 +18,11 @@ from tests.samples import SAMPLES, write_samples
 
 def has_window(process):
     assert process.poll() is None, "The command ended."
-    search = ["xdotool", "search", "--onlyvisible", "--name", "^SceneSift$"]
-    return subprocess.run(search, capture_output=True).returncode == 0
+    # `search --name` reads WM_NAME, to which SDL gives a type ("UTF-8") that xdotool cannot
+    # decode. `getwindowname` reads _NET_WM_NAME, as desktops do.
+    search = ["search", "--all", "--onlyvisible", "--pid", str(process.pid), "--class", "."]
+    found = subprocess.run(["xdotool", *search, "getwindowname"], capture_output=True, text=True)
+    return found.stdout == "SceneSift\n"
 
 
 def main(command):
