@@ -3,41 +3,91 @@
 import json
 import time
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
 from pathlib import Path
+
+from rich.console import Console
 
 from scenesift.controller.cli import running
 from scenesift.controller.cli.connecting import named_server
 from scenesift.controller.cli.terminal import counted, notes, progress_bar, results
-from scenesift.controller.cli.uploading import upload_files, wait_for_training
+from scenesift.controller.cli.uploading import PutOffError, upload_files, wait_for_training
 from scenesift.controller.processes import Supervised
-from scenesift.errors import InvalidInputError, UnavailableError
+from scenesift.errors import InvalidInputError
 from scenesift.model.library import imports, tasks
-from scenesift.model.library.catalogue import read_catalogue
-from scenesift.model.library.describing import apply_catalogue
+from scenesift.model.library.catalogue import Catalogue
+from scenesift.model.library.describing import apply_catalogue, label_from_folders
+from scenesift.model.library.fields import MAX_NAME_CHARACTERS
 from scenesift.model.library.folders import Listing, list_files
+from scenesift.model.library.intake import printable
 from scenesift.model.library.library import Library
 from scenesift.model.library.status import read_status
 from scenesift.settings import Settings
-from scenesift_client.api import ImportReport, Skipped
+from scenesift_client.api import Client, ImportReport, Skipped
 
 _POLL_SECONDS = 0.1
 
 
+def own_folders(settings: Settings) -> list[Path]:
+    """Importing a parent of the home must not take in the collection's own thumbnails."""
+    return [settings.home, settings.cache, *map(Path, filter(None, [settings.storage_url]))]
+
+
 def list_paths(settings: Settings, paths: Sequence[Path]) -> Listing:
-    # Importing a parent of the home must not take in the collection's own thumbnails.
-    ours = [settings.home, settings.cache, *map(Path, filter(None, [settings.storage_url]))]
-    return list_files(paths, leave_out=ours)
+    return list_files(paths, leave_out=own_folders(settings))
 
 
-def describe(listing: Listing, catalogue_file: Path) -> list[str]:
-    """Attach a catalogue's rows to the files, and return the columns that were not used."""
-    catalogue = read_catalogue(catalogue_file)
-    apply_catalogue(listing, catalogue, catalogue_file)
-    for warning in catalogue.warnings:
-        notes.print(warning)
-    return catalogue.unused_columns
+@dataclass(frozen=True)
+class Request:
+    """What the user asked to import."""
+
+    paths: Sequence[Path]
+    catalogue_file: Path | None
+    catalogue: Catalogue | None
+    labels_from_folders: bool
+    incident: str | None
+
+    def list_files(self, settings: Settings) -> Listing:
+        listing = list_paths(settings, self.paths)
+        if self.labels_from_folders:
+            label_from_folders(listing, self.paths)
+        if self.catalogue and self.catalogue_file:
+            apply_catalogue(listing, self.catalogue, self.catalogue_file)
+        return listing
+
+
+@dataclass(frozen=True)
+class Destination:
+    send: Callable[[Listing], ImportReport]
+    wait_for_training: Callable[[], None]
+
+
+@contextmanager
+def destination(settings: Settings, incident: str | None) -> Iterator[Destination]:
+    """Import to the named server, or else into this home, with a worker running meanwhile."""
+    _check_incident(incident)
+    if server := named_server(settings):
+        with Client(*server) as client:
+            client.status()
+        yield Destination(
+            lambda listing: upload_files(server, listing, incident),
+            lambda: wait_for_training(server),
+        )
+        return
+    library = running.prepare(settings)
+
+    def send(listing: Listing) -> ImportReport:
+        import_id = start(library, listing, incident)
+        try:
+            return follow(library, import_id, worker)
+        except (KeyboardInterrupt, SystemExit):
+            say_what_is_left(library)
+            raise
+
+    with running.background_worker(settings) as worker:
+        yield Destination(send, lambda: _follow_training(library, worker))
 
 
 def _say_labels(listing: Listing) -> list[str]:
@@ -49,31 +99,28 @@ def _say_labels(listing: Listing) -> list[str]:
     return names
 
 
-def import_photos(settings: Settings, listing: Listing, incident: str | None) -> ImportReport:
+def import_photos(settings: Settings, request: Request, *, as_json: bool) -> None:
+    listing = request.list_files(settings)
     labelled = _say_labels(listing)
-    if server := named_server(settings):
-        report = upload_files(server, listing, incident)
+    with destination(settings, request.incident) as to:
+        report = to.send(listing)
         if labelled:
-            wait_for_training(server)
-        return report
-    library = running.prepare(settings)
-    import_id = start(library, listing, incident)
-    with running.background_worker(settings) as worker:
-        try:
-            report = follow(library, import_id, worker)
-            if labelled:
-                _follow_training(library, worker)
-            return report
-        except KeyboardInterrupt:
-            say_what_is_left(library)
-            raise
+            to.wait_for_training()
+    print_report(report, request.catalogue, as_json=as_json)
+
+
+def _check_incident(name: str | None) -> None:
+    if name is not None and not 0 < len(name.strip()) <= MAX_NAME_CHARACTERS:
+        raise InvalidInputError(f"An incident's name is 1 to {MAX_NAME_CHARACTERS} characters.")
 
 
 def start(library: Library, listing: Listing, incident: str | None) -> int:
-    if incident is not None and not incident.strip():
-        raise InvalidInputError("The incident's name is blank.")
-    with library.database.writing() as db:
-        return imports.start_import(db, listing, user=library.owner, incident=incident)
+    _check_incident(incident)
+    try:
+        return imports.queue_import(library, listing, incident=incident)
+    except (KeyboardInterrupt, SystemExit):
+        notes.print("Stopped before every file was listed. Run the same import again.")
+        raise
 
 
 def follow(library: Library, import_id: int, worker: Supervised) -> ImportReport:
@@ -94,12 +141,13 @@ def follow(library: Library, import_id: int, worker: Supervised) -> ImportReport
                     break
             worker.check()
             time.sleep(_POLL_SECONDS + progress.remaining / 50_000)
-    if failures:
-        raise UnavailableError(
-            f"{counted(len(failures), 'photo')} will be tried again later. {failures[0]}"
-        )
     skipped = tuple(Skipped(each.file, each.reason) for each in report.skipped)
-    return ImportReport(report.added, report.duplicates, skipped)
+    result = ImportReport(report.added, report.duplicates, skipped)
+    if failures:
+        raise PutOffError(
+            f"{counted(len(failures), 'photo')} will be tried again later. {failures[0]}", result
+        )
+    return result
 
 
 def _follow_training(library: Library, worker: Supervised) -> None:
@@ -126,21 +174,31 @@ def say_what_is_left(library: Library) -> None:
         )
 
 
+def _remarks(catalogue: Catalogue | None) -> dict[str, list[str]]:
+    if catalogue is None:
+        return {}
+    return {"unused_columns": catalogue.unused_columns, "warnings": catalogue.warnings}
+
+
+def print_remarks(catalogue: Catalogue | None, console: Console) -> None:
+    if catalogue is None:
+        return
+    if unused := ", ".join(catalogue.unused_columns):
+        console.print(printable(f"Catalogue columns that were not used: {unused}"))
+    for warning in catalogue.warnings:
+        console.print(printable(warning))
+
+
 def print_report(
-    report: ImportReport, unused_columns: Sequence[str] = (), *, as_json: bool = False
+    report: ImportReport, catalogue: Catalogue | None = None, *, as_json: bool = False
 ) -> None:
     if as_json:
-        print(
-            json.dumps(
-                asdict(report) | ({"unused_columns": unused_columns} if unused_columns else {})
-            )
-        )
+        print(json.dumps(asdict(report) | _remarks(catalogue)), flush=True)
         return
-    if unused_columns:
-        results.print(f"Catalogue columns that were not used: {', '.join(unused_columns)}")
-    for skipped in report.skipped:
-        results.print(f"Skipped {skipped.file}: {skipped.reason}")
-    results.print(
+    print_remarks(catalogue, results)
+    lines = [f"Skipped {skipped.file}: {skipped.reason}" for skipped in report.skipped]
+    lines.append(
         f"Added {counted(report.added, 'photo')}; {counted(report.duplicates, 'duplicate')}; "
         f"{len(report.skipped):,} skipped."
     )
+    results.out("\n".join(lines))

@@ -6,13 +6,23 @@ from typing import Any
 from rich.progress import Progress
 
 from scenesift.controller.cli.terminal import counted, progress_bar
-from scenesift.errors import UnavailableError
+from scenesift.errors import UnavailableError, UnreadableFileError
 from scenesift.model.library.folders import Listing
 from scenesift.model.library.intake import printable
+from scenesift.model.library.sidecars import read_sidecar
+from scenesift.model.library.sources import open_source, unreadable
 from scenesift_client.api import Client, ImportReport, RefusedError, Skipped
 
 _POLL_SECONDS = 0.2
 _BAD_FILE_STATUSES = (413, 422)
+
+
+class PutOffError(UnavailableError):
+    """An import whose remaining work will be tried again without the user."""
+
+    def __init__(self, message: str, report: ImportReport) -> None:
+        super().__init__(message)
+        self.report = report
 
 
 def _form(details: dict[str, Any] | None) -> dict[str, Any]:
@@ -29,23 +39,37 @@ def upload_files(server: tuple[str, str], listing: Listing, incident: str | None
     with Client(*server) as client, progress_bar("Importing") as bar:
         client.status()
         for path in bar.track(listing.files):
+            sidecar, sidecar_fault = read_sidecar(listing.sidecars.get(path))
+            if sidecar_fault:
+                skipped.append((listing.sidecars[path], sidecar_fault))
             try:
-                photo, is_new = client.upload(path, **fields, **_form(listing.details.get(path)))
+                form = fields | _form(listing.details.get(path))
+                with open_source(path) as file:
+                    photo, is_new = client.upload(path, content=file, sidecar=sidecar, **form)
                 ids.append(photo.id)
                 added += is_new
             except OSError as error:
-                skipped.append((path, f"Cannot be read: {error.strerror}."))
+                skipped.append((path, str(unreadable(error))))
+            except UnreadableFileError as error:
+                skipped.append((path, str(error)))
             except RefusedError as error:
                 if error.status not in _BAD_FILE_STATUSES:
                     raise
                 skipped.append((path, str(error)))
-        _wait_until_searchable(client, ids, bar)
+        failed = _wait_until_searchable(client, ids, bar)
     named = tuple(Skipped(printable(str(path)), reason) for path, reason in skipped)
-    return ImportReport(added, len(ids) - added, named)
+    report = ImportReport(added, len(ids) - added, named)
+    if failed:
+        raise PutOffError(
+            f"The server stored every photo, but could not analyse {counted(failed, 'photo')}. "
+            "It will try again later.",
+            report,
+        )
+    return report
 
 
-def _wait_until_searchable(client: Client, ids: list[int], bar: Progress) -> None:
-    """Wait for these photos only, since a team's server may never be idle."""
+def _wait_until_searchable(client: Client, ids: list[int], bar: Progress) -> int:
+    """Wait for these photos only, since a team's server may never be idle. Count any failed."""
     failed = 0
     for photo_id in bar.track(ids[::-1]):
         is_idle = False
@@ -55,11 +79,7 @@ def _wait_until_searchable(client: Client, ids: list[int], bar: Progress) -> Non
                 break
             is_idle = not client.status().pending
             time.sleep(0 if is_idle else _POLL_SECONDS)
-    if failed and client.status().failed:
-        raise UnavailableError(
-            f"The server stored every photo, but could not analyse {counted(failed, 'photo')}. "
-            "It will try again later."
-        )
+    return failed if failed and client.status().failed else 0
 
 
 def wait_for_training(server: tuple[str, str]) -> None:

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
-from unicodedata import normalize
 
 from pydantic import ValidationError
 
 from scenesift.errors import InvalidInputError
 from scenesift.model.library.catalogue import Catalogue, Row, concept_name
+from scenesift.model.library.catalogue.matching import FileFinder
 from scenesift.model.library.fields import PhotoFields
 from scenesift.model.library.folders import Listing, absolute
 from scenesift.model.library.intake import printable
@@ -23,42 +23,49 @@ def label_from_folders(listing: Listing, roots: Sequence[Path]) -> None:
     """Say that each file shows what its top folder under a root is called, and nothing is absent.
 
     A root with no folders in it is such a folder itself. Otherwise its loose files get no label.
+    An archive that is in no such folder is a root of its own.
     """
     for root in map(absolute, roots):
-        inside = [(p, p.relative_to(root).parts) for p in listing.files if root in p.parents]
-        is_flat = all(len(parts) == 1 for _, parts in inside)
-        for path, parts in inside:
-            if is_flat or len(parts) > 1:
-                name = concept_name(printable(root.name if is_flat else parts[0]))
-                _details(listing, path)["labels"][name] = True
+        depth, inside, archives = len(root.parts), [], defaultdict(list)
+        for path in listing.files:
+            if len(path.parts) > depth and path.parts[:depth] == root.parts:
+                archive = listing.archives.get(path)
+                is_own_root = archive and root in (archive, archive.parent)
+                (archives[archive] if archive and is_own_root else inside).append(path)
+        _label_under(listing, inside, depth, None if archives else root.name)
+        for archive, members in archives.items():
+            top = {path.parts[len(archive.parts)] for path in members}
+            # Zipping a folder puts that folder around everything.
+            if len(top) == 1 and members[0].parent != archive:
+                _label_under(listing, members, len(archive.parts) + 1, top.pop())
+            else:
+                _label_under(listing, members, len(archive.parts), archive.stem)
 
 
-def _folded(path: object) -> str:
-    return normalize("NFC", str(path)).casefold()
+def _label_under(listing: Listing, files: list[Path], depth: int, own_name: str | None) -> None:
+    is_flat = all(len(path.parts) == depth + 1 for path in files)
+    for path in files:
+        folder = path.parts[depth] if len(path.parts) > depth + 1 else None
+        if name := own_name if is_flat else folder:
+            _details(listing, path)["labels"][concept_name(printable(name))] = True
 
 
 def apply_catalogue(listing: Listing, catalogue: Catalogue, source: Path) -> None:
     """Match rows to files. A row that fits none, or several, is listed among the skipped files."""
+    source, name = absolute(source), source.name
     listing.files = [
-        path for path in listing.files if path.name != source.name or not path.samefile(source)
+        path for path in listing.files if path.name != name or path.resolve() != source.resolve()
     ]
-    by_path, by_name = defaultdict(list), defaultdict(list)
-    for path in listing.files:
-        by_path[_folded(path.resolve())].append(path)
-        by_name[_folded(path.name)].append(path)
+    finder = FileFinder(listing, source.parent)
     lines: dict[Path, int] = {}
     for row in catalogue.rows:
-        where, target = f"{source.name}, line {row.line}", (source.parent / row.file).resolve()
-        found = by_path.get(_folded(target)) or by_name.get(_folded(row.file), [])
-        found = [path for path in found if path.resolve() == target][:1] or found
-        if len(found) != 1:
-            count = (
-                f"is ambiguous: {len(found)} files have" if found else "has no match: no file has"
-            )
-            reason = f"Its row ({where}) {count} that name among the imported paths."
-            listing.skipped.append((Path(row.file), reason))
+        where, found = f"{name}, line {row.line}", finder.find(row.file)
+        if len(found) == 1:
+            _merge(_details(listing, found[0]), row, where, lines.setdefault(found[0], row.line))
             continue
-        _merge(_details(listing, found[0]), row, where, lines.setdefault(found[0], row.line))
+        count = f"is ambiguous: {len(found)} files have" if found else "has no match: no file has"
+        reason = f"Its row ({where}) {count} that name among the imported paths."
+        listing.skipped.append((Path(row.file), reason))
 
 
 def _merge(details: dict[str, Any], row: Row, where: str, first_line: int) -> None:

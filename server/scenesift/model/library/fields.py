@@ -14,11 +14,13 @@ from pydantic import (
     model_validator,
 )
 
-from scenesift.model.library.catalogue import split_list
-
 MAX_NAME_CHARACTERS = 100
 MAX_TAGS = 200
 _YEARS = range(1800, 2200)
+
+
+def split_list(text: str) -> list[str]:
+    return [part.strip() for part in re.split("[,;]", text) if part.strip()]
 
 
 def _storable(text: str) -> str:

@@ -2,6 +2,8 @@
 
 import os
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 from sqlalchemy import func, insert, select
 from sqlalchemy.orm import Session
@@ -10,7 +12,10 @@ from scenesift.errors import NotFoundError
 from scenesift.model.library import concepts, tasks
 from scenesift.model.library.folders import Listing
 from scenesift.model.library.intake import printable
-from scenesift.model.library.schema import Import, SkippedFile, Task, User
+from scenesift.model.library.library import Library
+from scenesift.model.library.schema import Import, SkippedFile, Task, User, now
+
+_ROWS_AT_ONCE = 2000
 
 
 @dataclass(frozen=True)
@@ -30,8 +35,63 @@ class Report:
     skipped: list[SkippedFile]
 
 
-def start_import(db: Session, listing: Listing, *, user: User, incident: str | None) -> int:
+def queue_import(library: Library, listing: Listing, *, incident: str | None) -> int:
     """Record every file as work to do, so that any later worker can carry on with it."""
+    for name in {name for details in listing.details.values() for name in details["labels"]}:
+        concepts.check_name(name)
+    # The newest task is claimed first, so the first file goes in last.
+    files, skipped = listing.files[::-1], listing.skipped
+    import_id = None
+    # Other writers get their turn between the parts of a long list.
+    for start in range(0, max(len(files), len(skipped), 1), _ROWS_AT_ONCE):
+        part = slice(start, start + _ROWS_AT_ONCE)
+        to_read = [
+            {"path": os.fsencode(path), "details": _details(listing, path)} for path in files[part]
+        ]
+        skips = [{"file": printable(str(path)), "reason": why} for path, why in skipped[part]]
+        with library.database.writing() as db:
+            if import_id is None:
+                record = Import(incident=incident, started_by=library.owner.id)
+                db.add(record)
+                db.flush()
+                import_id = record.id
+                tasks.retry_failed(db)
+            _add_rows(db, import_id, to_read, skips)
+    assert import_id is not None
+    return import_id
+
+
+def _details(listing: Listing, path: Path) -> dict[str, Any] | None:
+    details = listing.details.get(path)
+    if path in listing.sidecars:
+        # A name need not be valid text, which JSON must be.
+        return (details or {}) | {"sidecar": os.fsencode(listing.sidecars[path]).hex()}
+    return details
+
+
+def source_of(task: Task) -> Path:
+    return Path(os.fsdecode(task.path or b""))
+
+
+def sidecar_of(task: Task) -> Path | None:
+    name = (task.details or {}).get("sidecar")
+    return Path(os.fsdecode(bytes.fromhex(name))) if name else None
+
+
+def _add_rows(
+    db: Session, import_id: int, to_read: list[dict[str, Any]], skips: list[dict[str, str]]
+) -> None:
+    db.get_one(Import, import_id).total += len(to_read) + len(skips)
+    # A SQLite database is on one machine, whatever that comes to be called.
+    machine = None if db.get_bind().dialect.name == "sqlite" else tasks.this_machine()
+    shared = {"kind": tasks.Kind.READ, "import_id": import_id, "machine": machine, "due_at": now()}
+    if to_read:
+        db.connection().execute(insert(Task), [shared | row for row in to_read])
+    if skips:
+        db.connection().execute(insert(SkippedFile), [{"import_id": import_id} | s for s in skips])
+
+
+def start_import(db: Session, listing: Listing, *, user: User, incident: str | None) -> int:
     total = len(listing.files) + len(listing.skipped)
     for name in {name for details in listing.details.values() for name in details["labels"]}:
         concepts.check_name(name)
@@ -45,7 +105,7 @@ def start_import(db: Session, listing: Listing, *, user: User, incident: str | N
     shared = {"kind": tasks.Kind.READ, "import_id": record.id, "machine": machine}
     # The newest task is claimed first, so the first file goes in last.
     if rows := [
-        shared | {"path": os.fsencode(path), "details": listing.details.get(path)}
+        shared | {"path": os.fsencode(path), "details": _details(listing, path)}
         for path in reversed(listing.files)
     ]:
         db.execute(insert(Task), rows)

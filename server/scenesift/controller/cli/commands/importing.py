@@ -14,22 +14,26 @@ app = Typer()
 def import_photos(
     paths: Annotated[list[Path], PATHS],
     catalogue: Annotated[
-        Path | None, Option(metavar="FILE", help="A CSV of text and labels.")
+        Path | None, Option(metavar="FILE", help="A CSV or xlsx file of text and labels.")
+    ] = None,
+    day_first: Annotated[
+        bool | None,
+        Option("--day-first/--month-first", help="How to read 3/5/2024 in the catalogue."),
     ] = None,
     labels_from_folders: Annotated[
         bool, Option("--labels-from-folders", help="Each photo shows what its folder is called.")
     ] = False,
     incident: Incident = None,
+    watch: Annotated[
+        bool, Option("--watch", help="Go on importing whatever arrives, until stopped.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Copy photos into the collection, and return when all are searchable."""
-    from scenesift.controller.cli import importing
-    from scenesift.model.library.describing import label_from_folders
+    from scenesift.controller.cli import importing, watching
+    from scenesift.model.library.catalogue import read_catalogue
 
     settings = load_settings()
-    listing = importing.list_paths(settings, paths)
-    if labels_from_folders:
-        label_from_folders(listing, paths)
-    unused_columns = importing.describe(listing, catalogue) if catalogue else []
-    report = importing.import_photos(settings, listing, incident)
-    importing.print_report(report, unused_columns, as_json=as_json)
+    rows = read_catalogue(catalogue, day_first=day_first) if catalogue else None
+    request = importing.Request(paths, catalogue, rows, labels_from_folders, incident)
+    (watching.watch if watch else importing.import_photos)(settings, request, as_json=as_json)

@@ -1,0 +1,121 @@
+"""Getting a header and rows of text out of a CSV file or a workbook."""
+
+import csv
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import partial
+from io import BytesIO, StringIO
+from itertools import islice
+from pathlib import Path
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+
+from scenesift.errors import InvalidInputError, UnreadableFileError
+from scenesift.model.library.catalogue.columns import find_columns
+from scenesift.model.library.folders import absolute
+from scenesift.model.library.sources import read_whole
+
+MAX_CATALOGUE_BYTES = 512 * 1024**2
+_WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+_SEPARATORS = ",;\t|"
+# A title and notes may stand above the header.
+_HEADER_WITHIN_ROWS = 20
+
+# A line's number, and its cells.
+Record = tuple[int, list[str]]
+
+
+@dataclass(frozen=True)
+class Table:
+    headings: list[str]
+    records: list[Record]
+    warnings: list[str]
+
+
+def read_table(path: Path) -> Table:
+    try:
+        content = read_whole(absolute(path), MAX_CATALOGUE_BYTES)
+        is_workbook = path.suffix.lower() in _WORKBOOK_SUFFIXES
+        table = _from_workbook(content) if is_workbook else _from_text(content.decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        raise InvalidInputError(
+            f'{path} is not UTF-8 text. Save it as "CSV UTF-8" or as .xlsx.'
+        ) from error
+    except (UnreadableFileError, csv.Error, CalamineError) as error:
+        raise InvalidInputError(f"Cannot use the catalogue {path}. {error}") from error
+    if table is None:
+        raise InvalidInputError(f'{path} has no header row with a column called "file".')
+    return table
+
+
+def _find_header(records: Iterator[Record]) -> tuple[int, int, int] | None:
+    """Find the row most like a header. Give its known columns, its cells and minus its line."""
+    found = []
+    # The wrong separator can make nonsense of quotation marks.
+    with suppress(csv.Error):
+        for line, cells in islice(records, _HEADER_WITHIN_ROWS):
+            if "file" in (columns := find_columns(cells)):
+                found.append((len(columns), sum(map(bool, cells)), -line))
+    return max(found, default=None)
+
+
+def _tables(readings: Sequence[Callable[[], Iterator[Record]]]) -> Iterator[tuple[int, Table]]:
+    """Yield each reading that has a header, by its position, the likeliest first."""
+    headers = {n: found for n, read in enumerate(readings) if (found := _find_header(read()))}
+    for n in sorted(headers, key=lambda n: headers[n][:2], reverse=True):
+        (_, headings), *records = (each for each in readings[n]() if each[0] >= -headers[n][2])
+        yield n, Table(headings, [each for each in records if each[1] != headings], [])
+
+
+def _from_text(text: str) -> Table | None:
+    readings = [partial(_lines, text, separator) for separator in _SEPARATORS]
+    return next((table for _, table in _tables(readings)), None)
+
+
+def _lines(text: str, separator: str) -> Iterator[Record]:
+    # Unless strict, one unclosed quotation mark would swallow the rows below it.
+    reader = csv.reader(
+        StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True
+    )
+    line = 1
+    try:
+        for cells in reader:
+            if any(stripped := [cell.strip() for cell in cells]):
+                yield line, stripped
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise csv.Error(f"Check the quotation marks on line {line}: {error}.") from error
+
+
+def _from_workbook(content: bytes) -> Table | None:
+    with CalamineWorkbook.from_filelike(BytesIO(content)) as book:
+        sheets = [
+            book.get_sheet_by_name(sheet.name, load_merged_cells=False)
+            for sheet in book.sheets_metadata
+            if sheet.visible == SheetVisibleEnum.Visible
+        ]
+    found = list(_tables([partial(_sheet_rows, sheet) for sheet in sheets]))
+    if not found:
+        return None
+    (used, table), *others = found
+    table.warnings.extend(
+        f'The sheet "{sheets[n].name}" was not read, only "{sheets[used].name}".' for n, _ in others
+    )
+    return table
+
+
+def _sheet_rows(sheet: CalamineSheet) -> Iterator[Record]:
+    for line, cells in enumerate(sheet.iter_rows() if sheet.height else (), 1):
+        if any(texts := [_as_text(cell) for cell in cells]):
+            yield line, texts
+
+
+def _as_text(cell: object) -> str:
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    if isinstance(cell, datetime):
+        # Excel keeps a fraction of a day, which can fall just short of the second that it shows.
+        return str((cell + timedelta(seconds=0.5)).replace(microsecond=0))
+    return str(cell).strip()
