@@ -12,6 +12,7 @@ from scenesift.controller.batches import Batches
 from scenesift.controller.encoder import load_encoder, load_features
 from scenesift.controller.serving import address_of, listen
 from scenesift.model.library import imports, tasks
+from scenesift.model.library.accounts import Role, issue_token
 from scenesift.model.library.encoding import announce_encoded
 from scenesift.model.library.folders import list_files
 from scenesift.model.library.schema import File, Photo, Task, Vector
@@ -45,6 +46,10 @@ class Site:
         self._server.should_exit = True
         self._thread.join()
         self.library.database.engine.dispose()
+
+    def token_for(self, name, role=Role.ANALYST):
+        with self.library.database.writing() as db:
+            return issue_token(db, name=name, role=role)
 
     def post(self, content, name="photo.jpg", headers=None, **fields):
         return self.http.post(
@@ -121,6 +126,11 @@ class Site:
 
     def search(self, q="", **parameters):
         return self.get("/search", q=q, **parameters)
+
+    def scores(self, q="", **parameters):
+        """Map every photo's id to its score, best first."""
+        items = self.search(q, all=True, limit=500, **parameters)["items"]
+        return {photo["id"]: photo["score"] for photo in items}
 
     def ids(self, q="", **parameters):
         return [photo["id"] for photo in self.search(q, **{"limit": 500} | parameters)["items"]]

@@ -5,7 +5,7 @@ import stat
 
 import httpx
 
-from scenesift.model.library.accounts import Role, issue_token
+from scenesift.model.library.accounts import Role
 from tests.pictures import jpeg
 
 
@@ -16,8 +16,7 @@ def routes(site):
 
 
 def signed_in_as(site, role):
-    with site.library.database.writing() as db:
-        return {"Authorization": f"Bearer {issue_token(db, name=role, role=role)}"}
+    return {"Authorization": f"Bearer {site.token_for(role, role)}"}
 
 
 def test_only_health_answers_without_a_known_token(site):
@@ -29,16 +28,17 @@ def test_only_health_answers_without_a_known_token(site):
     assert stat.S_IMODE(site.settings.token_file.stat().st_mode) == 0o600
 
 
-def test_a_viewer_cannot_write_and_only_an_admin_switches_the_map(site):
+def test_a_viewer_cannot_write_and_only_an_admin_switches_the_map_or_reviews_flags(site):
     def refused(headers):
         return {
             r for r in routes(site) if site.http.request(*r, headers=headers).status_code == 403
         }
 
     writes = {route for route in routes(site) if route[0] != "GET"} - {("POST", "/search/by-photo")}
+    flags = {("GET", "/flags"), ("GET", "/flags/1/preview"), ("DELETE", "/flags/1")}
 
-    assert refused(signed_in_as(site, Role.VIEWER)) == writes
-    assert refused(signed_in_as(site, Role.ANALYST)) == {("PUT", "/map")}
+    assert refused(signed_in_as(site, Role.VIEWER)) == writes | flags | {("GET", "/questions")}
+    assert refused(signed_in_as(site, Role.ANALYST)) == flags | {("PUT", "/map")}
 
 
 def test_the_map_is_offline_until_an_admin_switches_it(site):

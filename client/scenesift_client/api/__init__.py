@@ -12,6 +12,7 @@ from scenesift_client.api.models import (
     Feedback,
     Flag,
     ImportReport,
+    Incident,
     Job,
     Lesson,
     Page,
@@ -25,6 +26,7 @@ from scenesift_client.api.models import (
     TrainingResult,
     Verdict,
 )
+from scenesift_client.api.saving import Saved
 
 __all__ = [
     "Area",
@@ -38,6 +40,7 @@ __all__ = [
     "Feedback",
     "Flag",
     "ImportReport",
+    "Incident",
     "Job",
     "Lesson",
     "Page",
@@ -45,6 +48,7 @@ __all__ = [
     "Pin",
     "Question",
     "RefusedError",
+    "Saved",
     "Search",
     "Skipped",
     "Status",

@@ -1,10 +1,11 @@
 """One method for each call of the REST API."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, BinaryIO, Literal, Self, TypeVar
 from urllib.parse import quote
 
 import httpx
@@ -21,6 +22,7 @@ from scenesift_client.api.models import (
     Feedback,
     Flag,
     ImportReport,
+    Incident,
     Job,
     Lesson,
     Page,
@@ -32,10 +34,14 @@ from scenesift_client.api.models import (
     TrainingResult,
     Verdict,
 )
+from scenesift_client.api.saving import Saved, save
 
 T = TypeVar("T")
 PictureKind = Literal["thumbnail", "preview", "original"]
+ExportFormat = Literal["geojson", "kmz", "csv", "zip"]
 
+# The server is silent while it reads a long clip, or prepares a large export.
+_PATIENT = httpx.Timeout(1800, connect=5)
 _converter = make_converter()
 
 
@@ -75,12 +81,20 @@ class Client:
 
     def request(self, method: str, path: str, **options: Any) -> httpx.Response:
         """Make any call under /api/v1, with httpx's options."""
+        with self._stream(method, path, **options) as response:
+            response.read()
+        return response
+
+    @contextmanager
+    def _stream(self, method: str, path: str, **options: Any) -> Iterator[httpx.Response]:
         try:
-            response = self._http.request(method, path, **options)
+            with self._http.stream(method, path, **options) as response:
+                if response.is_success:
+                    yield response
+                    return
+                response.read()
         except httpx.TransportError as error:
             raise UnreachableError(f"Cannot reach the server at {self.url}: {error}") from error
-        if response.is_success:
-            return response
         if response.headers.get("content-type") == "application/problem+json":
             raise RefusedError(response.status_code, response.json()["detail"])
         reason = f"{self.url} answered {response.status_code} {response.reason_phrase}"
@@ -130,12 +144,48 @@ class Client:
         """Count the results that each further concept would keep, most first."""
         return self._list(ConceptCount, "concepts", "/search/concepts", params=search.parameters())
 
-    def upload(self, path: Path, **fields: str | float | Sequence[str]) -> tuple[Photo, bool]:
-        """Store a file, and say whether it was new. It is searchable once `pending` is 0."""
+    @contextmanager
+    def download(
+        self, route: str, fields: Mapping[str, Any]
+    ) -> Iterator[tuple[Saved, Iterator[bytes]]]:
+        """Give the counts of /export or /report, and the file's bytes as they arrive."""
+        with self._stream("GET", route, params=fields, timeout=_PATIENT) as response:
+            counts = (int(response.headers[f"SceneSift-{name}"]) for name in ("Total", "Unlocated"))
+            yield Saved(*counts), response.iter_bytes()
+
+    def export(self, search: Search, format: ExportFormat, path: Path) -> Saved:
+        """Save every result. On failure, a file already at `path` stays as it is."""
+        with self.download("/export", search.parameters() | {"format": format}) as (saved, chunks):
+            save(chunks, path)
+        return saved
+
+    def report(self, search: Search, path: Path) -> Saved:
+        """Save a situation report as a PDF."""
+        with self.download("/report", search.parameters()) as (saved, chunks):
+            save(chunks, path)
+        return saved
+
+    def upload(
+        self,
+        path: Path,
+        *,
+        content: BinaryIO | None = None,
+        sidecar: bytes | None = None,
+        **fields: str | float | Sequence[str],
+    ) -> tuple[Photo, bool]:
+        """Store a file, and say whether it was new. It is searchable once `pending` is 0.
+
+        `content` stands in for the file at `path`.
+        """
         name = os.fsencode(path.name).decode(errors="replace")
-        with path.open("rb") as file:
-            response = self.request("POST", "/photos", files={"file": (name, file)}, data=fields)
+        beside = {"sidecar": ("sidecar", sidecar)} if sidecar else {}
+        with nullcontext(content) if content else path.open("rb") as file:
+            files = {"file": (name, file), **beside}
+            response = self.request("POST", "/photos", files=files, data=fields, timeout=_PATIENT)
         return _converter.structure(response.json(), Photo), response.status_code == 201
+
+    def incidents(self) -> list[Incident]:
+        return self._list(Incident, "incidents", "/incidents")
 
     def photo(self, photo_id: int) -> Photo:
         return self._call(Photo, "GET", f"/photos/{photo_id}")

@@ -32,6 +32,8 @@ class Search:
     sort: Literal["best", "newest"] = "best"
     all: bool = False
     less_likely: bool = False
+    stack: bool = False
+    stack_of: int | None = None
 
     def parameters(self) -> dict[str, str]:
         """Return the query string's fields."""
@@ -163,6 +165,12 @@ class Lesson:
     labels_needed: int
     accuracy: float | None
     trained_at: datetime | None
+
+
+@dataclass(frozen=True)
+class Incident:
+    name: str
+    photos: int
 
 
 @dataclass(frozen=True)

@@ -78,6 +78,7 @@ def upgrade() -> None:
         sa.Column("size_bytes", sa.BigInteger(), nullable=False),
         sa.Column("added_by", sa.Integer(), nullable=True),
         sa.Column("added_at", sa.DateTime(), nullable=False),
+        sa.Column("withheld", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
             ["added_by"], ["users.id"], name=op.f("fk_files_added_by"), ondelete="SET NULL"
         ),
@@ -193,6 +194,7 @@ def upgrade() -> None:
         sa.Column("local_time", sa.DateTime(), nullable=True),
         sa.Column("utc_offset_seconds", sa.Integer(), nullable=True),
         sa.Column("offset_from_position", sa.Boolean(), nullable=False),
+        sa.Column("utc_clock", sa.Boolean(), nullable=False),
         sa.Column("latitude", sa.Double(), nullable=True),
         sa.Column("longitude", sa.Double(), nullable=True),
         sa.Column("place", sa.Text(), nullable=True),
@@ -201,6 +203,7 @@ def upgrade() -> None:
         sa.Column("tags", sa.JSON(), nullable=False),
         sa.Column("credit", sa.Text(), nullable=True),
         sa.Column("source_url", sa.Text(), nullable=True),
+        sa.Column("given", sa.JSON(), nullable=False),
         sa.Column("words", sa.Text(), nullable=False),
         sa.Column("encoded_number", sa.Integer(), nullable=True),
         sa.Column("hidden", sa.Boolean(), nullable=False),

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable
 
+from scenesift.lazy import once
 from scenesift.model.features.features import Features
 from scenesift.model.library import tasks
 from scenesift.model.library.encoding import adopt_features, encode_batch
@@ -10,6 +11,8 @@ from scenesift.model.library.intake import printable
 from scenesift.model.library.library import Library
 from scenesift.model.library.reading import read_batch
 from scenesift.model.library.tasks import Kind
+from scenesift.model.retrieval.context_trainer import ContextTrainer
+from scenesift.model.retrieval.meanings import Meanings
 from scenesift.model.retrieval.trained_scores import score_new_photos
 from scenesift.model.retrieval.trainer import Trainer
 
@@ -22,10 +25,12 @@ class Batches:
         with library.database.writing() as db:
             adopt_features(db, features)
             tasks.retry_failed(db)
+        meanings = once(lambda: Meanings(features.encoder))
         self._work: dict[Kind, Callable[[], None]] = {
             Kind.READ: lambda: read_batch(library),
             Kind.ENCODE: lambda: encode_batch(library, features),
-            Kind.TRAIN: Trainer(library, features).train_next,
+            Kind.TRAIN: Trainer(library.database, features, meanings).train_next,
+            Kind.CONTEXT: ContextTrainer(library.database, features, meanings).train,
             Kind.SCORE: lambda: score_new_photos(library.database, features),
         }
 

@@ -29,6 +29,8 @@ class SearchFields(BaseModel):
     sort: Literal["best", "newest"] = "best"
     all: bool = Field(False, description="Go past the cut-off.")
     less_likely: bool = Field(False, description="List only what is past the cut-off.")
+    stack: bool = Field(False, description="List one of each run of near-identical frames.")
+    stack_of: RowId | None = Field(None, description="List the frames stacked with this photo.")
 
     def search(self) -> Search:
         return Search(
@@ -42,6 +44,8 @@ class SearchFields(BaseModel):
             incident=self.incident or None,
             sort=self.sort,
             scope="less_likely" if self.less_likely else "all" if self.all else "likely",
+            stack=self.stack,
+            stack_of=self.stack_of,
         )
 
 

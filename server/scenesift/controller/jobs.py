@@ -17,7 +17,7 @@ from huey.serializer import JSONSerializer
 
 from scenesift.controller.batches import Batches
 from scenesift.controller.encoder import load_features
-from scenesift.model.library import tasks
+from scenesift.model.library import heartbeat, tasks
 from scenesift.model.library.library import Library, open_library
 from scenesift.model.library.replies import forget_old_replies
 from scenesift.model.library.tasks import Kind
@@ -71,7 +71,10 @@ class Worker:
 
     def _put_off_the_watchdog(self) -> None:
         """End the process if a batch outlasts its lease, since a hung thread cannot be stopped."""
-        oldest = min(self._running.copy().values(), default=time.monotonic())
+        running = self._running.copy()
+        if Kind.READ in running:
+            running[Kind.READ] = max(running[Kind.READ], heartbeat.last_renewal())
+        oldest = min(running.values(), default=time.monotonic())
         left_seconds = tasks.LEASE.total_seconds() - (time.monotonic() - oldest)
         faulthandler.dump_traceback_later(max(left_seconds, 0.01), exit=True)
 

@@ -5,14 +5,18 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from scenesift.model.library.schema import Photo
+from scenesift.model.library.feedback import Flag
+from scenesift.model.library.schema import Photo, Verdict
 from scenesift.model.library.trainings import TrainingResult
 from scenesift.model.retrieval.pages import Hit, Page
 from scenesift.model.retrieval.pins import Pin
 from scenesift.model.retrieval.query import Term
 from scenesift.model.retrieval.searcher import ConceptScore
+from scenesift.model.retrieval.teacher import Question
 
 API_ROOT = "/api/v1"
+
+Utc = Annotated[datetime, AfterValidator(lambda time: time.replace(tzinfo=UTC))]
 
 
 class Out(BaseModel):
@@ -38,7 +42,7 @@ class PhotoOut(Out):
     height: int
     incidents: list[str]
     offset_seconds: float | None
-    stack_size: int = 1
+    stack_size: int
     url: str = Field(description="The path of the original file.")
     thumbnail_url: str
 
@@ -50,6 +54,7 @@ class PhotoOut(Out):
             "sha256": photo.file.sha256,
             "score": hit.score,
             "keywords": hit.keywords,
+            "stack_size": hit.stack_size,
             "incidents": sorted(incident.name for incident in photo.file.incidents),
             "url": f"{path}/original",
             "thumbnail_url": f"{path}/thumbnail",
@@ -107,6 +112,47 @@ class ConceptsOut(Out):
     concepts: list[ConceptOut]
 
 
+class QuestionsOut(Out):
+    questions: list[Question]
+
+
+class LessonOut(Out):
+    concept: str
+    yes: int
+    no: int
+    labels_needed: int = Field(description="How many of each it takes to estimate accuracy.")
+    accuracy: float | None = Field(description="The average precision on held-out labels.")
+    trained_at: Utc | None
+
+
+class LessonsOut(Out):
+    concepts: list[LessonOut]
+
+
+class FeedbackOut(Out):
+    id: int
+    photo_id: int
+    verdict: Verdict
+
+
+class FeedbackListOut(Out):
+    feedback: list[FeedbackOut]
+
+
+class FlagOut(Out):
+    photo: PhotoOut
+    flagged_by: str | None
+    flagged_at: Utc
+
+    @classmethod
+    def of(cls, flag: Flag) -> Self:
+        return cls.model_validate(vars(flag) | {"photo": PhotoOut.of(Hit(flag.photo, None, []))})
+
+
+class FlagsOut(Out):
+    flags: list[FlagOut]
+
+
 class DetectorOut(Out):
     version: int
     active: bool
@@ -115,7 +161,7 @@ class DetectorOut(Out):
     recipe: str
     reason: str
     summary: dict[str, Any] = Field(description="Labels, groups, weights and held-out scores.")
-    created_at: Annotated[datetime, AfterValidator(lambda time: time.replace(tzinfo=UTC))]
+    created_at: Utc
 
 
 class DetectorsOut(Out):

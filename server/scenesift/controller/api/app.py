@@ -12,10 +12,14 @@ from starlette.exceptions import HTTPException
 from scenesift.controller.api import (
     concepts,
     detectors,
+    exports,
+    feedback,
+    incidents,
     labels,
     maps,
     photos,
     pictures,
+    questions,
     search,
     status,
 )
@@ -24,11 +28,26 @@ from scenesift.controller.encoder import load_features
 from scenesift.errors import SceneSiftError
 from scenesift.model.library.library import open_library
 from scenesift.model.retrieval.searcher import Searcher
+from scenesift.model.retrieval.teacher import Teacher
 from scenesift.settings import Settings
 from scenesift.view import problems
 from scenesift.view.schemas import API_ROOT
 from scenesift.view.tiles import BaseMaps
 
+_GUARDED = (
+    status,
+    search,
+    photos,
+    pictures,
+    concepts,
+    labels,
+    questions,
+    feedback,
+    detectors,
+    incidents,
+    exports,
+    maps,
+)
 _PROBLEM_TYPE = "application/problem+json"
 
 
@@ -69,10 +88,11 @@ def create_app(settings: Settings) -> FastAPI:
         swagger_ui_parameters={"validatorUrl": None},
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    app.state.services = Services(library, features, searcher, base_maps)
+    teacher = Teacher(library.database, searcher)
+    app.state.services = Services(library, features, searcher, teacher, base_maps)
     app.get("/", include_in_schema=False)(lambda: RedirectResponse("docs"))
     app.include_router(status.public_router, prefix=API_ROOT)
-    for routes in (status, search, photos, pictures, concepts, labels, detectors, maps):
+    for routes in _GUARDED:
         app.include_router(routes.router, prefix=API_ROOT)
     expected = (
         SceneSiftError,

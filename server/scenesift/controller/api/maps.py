@@ -21,9 +21,7 @@ class MapChanges(Strict):
 
 
 def _source(server: Services) -> TileSource:
-    with server.library.database.reading() as db:
-        openstreetmap = collection(db).openstreetmap
-    return server.base_maps.source(openstreetmap=openstreetmap)
+    return server.base_maps.in_use(server.library.database)
 
 
 def _describe(source: TileSource, user: User) -> MapOut:

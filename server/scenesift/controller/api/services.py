@@ -8,6 +8,7 @@ from fastapi import Depends, Request
 from scenesift.model.features.features import Features
 from scenesift.model.library.library import Library
 from scenesift.model.retrieval.searcher import Searcher
+from scenesift.model.retrieval.teacher import Teacher
 from scenesift.view.tiles import BaseMaps
 
 
@@ -16,6 +17,7 @@ class Services:
     library: Library
     features: Features
     searcher: Searcher
+    teacher: Teacher
     base_maps: BaseMaps
 
 

@@ -31,6 +31,18 @@ def in_service(db: Session) -> dict[int, DetectorVersion]:
     return {version.concept_id: version for version in active}
 
 
+def count_labels(version: DetectorVersion) -> int:
+    # An imported summary may hold anything.
+    counts = (version.summary.get(name) for name in ("positives", "negatives"))
+    return sum(count for count in counts if isinstance(count, int) and count > 0)
+
+
+def accuracy(version: DetectorVersion) -> float | None:
+    """Give its average precision on this collection's held-out labels, if there were enough."""
+    scores: dict[str, float] = {} if version.imported else version.summary["held_out"]
+    return scores.get(version.recipe)
+
+
 def add_version(db: Session, version: DetectorVersion) -> DetectorVersion:
     """Number and store a version, and drop the oldest of those that could be trained again."""
     of_concept = DetectorVersion.concept_id == version.concept_id

@@ -1,6 +1,6 @@
 """What people have said that photos do and do not show."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from sqlalchemy import delete, insert, select, tuple_
 from sqlalchemy.orm import Session
@@ -8,38 +8,34 @@ from sqlalchemy.orm import Session
 from scenesift.model.library import concepts, tasks
 from scenesift.model.library.changes import announce_photos
 from scenesift.model.library.schema import Concept, Doubt, Label, Photo, User, now
+from scenesift.model.library.settling import settle
 
 
 def answer(
     db: Session, photo: Photo, concept: Concept, *, user: User, present: bool | None
 ) -> None:
     """Record a person's answer. None is "not sure", which changes no label."""
-    key = {"photo_id": photo.id, "concept_id": concept.id}
     if present is None:
-        db.merge(Doubt(**key, user_id=user.id, doubted_at=now()))
+        db.merge(Doubt(photo_id=photo.id, concept_id=concept.id, user_id=user.id, doubted_at=now()))
     else:
-        _set_label(db, key, user, present)
+        _set_label(db, photo, concept, user, present)
 
 
 def withdraw(db: Session, photo: Photo, concept: Concept, *, user: User) -> None:
     key = {"photo_id": photo.id, "concept_id": concept.id}
     db.execute(delete(Doubt).filter_by(**key, user_id=user.id))
     if db.get(Label, key) is not None:
-        _set_label(db, key, user, None)
+        _set_label(db, photo, concept, user, None)
 
 
-def _set_label(db: Session, key: dict[str, int], user: User, present: bool | None) -> None:
-    db.merge(
-        Label(
-            **key,
-            present=present,
-            stated=present,
-            answered=True,
-            labelled_by=user.id,
-            labelled_at=now(),
-        )
-    )
-    _announce(db, [key["photo_id"]], [key["concept_id"]])
+def _set_label(
+    db: Session, photo: Photo, concept: Concept, user: User, present: bool | None
+) -> None:
+    label = Label(photo_id=photo.id, concept_id=concept.id, present=present, stated=present)
+    label.answered, label.labelled_by, label.labelled_at = True, user.id, now()
+    db.merge(label)
+    tasks.schedule_training(db, [concept.id])
+    settle(db, photo)
 
 
 def import_labels(
@@ -74,14 +70,8 @@ def import_labels(
         for (p, c), v in wanted.items()
     ]:
         db.execute(insert(Label), rows)
-        _announce(
-            db, {photo_id for photo_id, _ in wanted}, {concept_id for _, concept_id in wanted}
-        )
-
-
-def _announce(db: Session, photo_ids: Iterable[int], concept_ids: Iterable[int]) -> None:
-    announce_photos(db, list(photo_ids))
-    tasks.schedule_training(db, concept_ids)
+        announce_photos(db, {photo_id for photo_id, _ in wanted})
+        tasks.schedule_training(db, {concept_id for _, concept_id in wanted})
 
 
 def labelled_concepts(db: Session, *, photo_id: int | None = None) -> list[int]:

@@ -93,6 +93,8 @@ class File(Base):
     size_bytes: Mapped[int] = mapped_column(BigInteger)
     added_by: Mapped[Author]
     added_at: Mapped[Now]
+    # Once a flagged frame has been deleted, since the clip still shows it.
+    withheld: Mapped[bool] = mapped_column(default=False)
 
     incidents: Mapped[list[Incident]] = relationship(secondary="file_incidents")
 
@@ -121,6 +123,8 @@ class Photo(Base):
     utc_offset_seconds: Mapped[int | None]
     # Then the offset follows the position when that is corrected.
     offset_from_position: Mapped[bool] = mapped_column(default=False)
+    # Its clock kept UTC, as a clip's does, so its local time too follows the position.
+    utc_clock: Mapped[bool] = mapped_column(default=False)
     latitude: Mapped[float | None]
     longitude: Mapped[float | None]
     place: Mapped[str | None]
@@ -129,6 +133,8 @@ class Photo(Base):
     tags: Mapped[list[str]] = mapped_column(default=list)
     credit: Mapped[str | None]
     source_url: Mapped[str | None]
+    # The fields that a catalogue or an upload set, which a later sidecar leaves alone.
+    given: Mapped[list[str]] = mapped_column(default=list)
     # The folded words of its name, text and place, so that the index loads without parsing.
     words: Mapped[str]
     # Its place in the order in which photos were first encoded, from 1.

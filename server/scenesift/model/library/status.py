@@ -24,7 +24,7 @@ class Status:
 def read_status(db: Session) -> Status:
     tasks, failed = db.execute(select(func.count(), func.count(Task.failure))).one()
     return Status(
-        photos=db.execute(select(func.count()).select_from(Photo)).scalar_one(),
+        photos=db.execute(select(func.count()).where(~Photo.hidden)).scalar_one(),
         pending=tasks - failed,
         failed=failed,
         revision=collection(db).revision,

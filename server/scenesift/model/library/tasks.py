@@ -24,6 +24,7 @@ class Kind(StrEnum):
     READ = "read"
     ENCODE = "encode"
     TRAIN = "train"
+    CONTEXT = "context"
     SCORE = "score"
 
 
@@ -41,11 +42,13 @@ def for_this_machine(task: type[Task] = Task) -> ColumnElement[bool]:
 
 def _claimable(kind: Kind) -> ColumnElement[bool]:
     due = and_(Task.kind == kind, Task.due_at <= now(), for_this_machine())
+    other = aliased(Task)
+    arriving = select(other.id).where(other.failure.is_(None))
+    if kind == Kind.CONTEXT:
+        return and_(due, ~arriving.where(other.kind == Kind.TRAIN).exists())
     if kind != Kind.TRAIN:
         return due
     # Training waits for the labelled photos that are on their way, and for its own last run.
-    other = aliased(Task)
-    arriving = select(other.id).where(other.failure.is_(None))
     unread = arriving.where(other.kind == Kind.READ, other.details.is_not(None))
     unread = unread.where(for_this_machine(other))
     unencoded = arriving.join(Label, Label.photo_id == other.photo_id)
@@ -61,6 +64,13 @@ def schedule_training(db: Session, concept_ids: Iterable[int]) -> None:
     waiting = Task.concept_id.in_(wanted) & Task.holder.is_(None) & Task.failure.is_(None)
     for concept_id in wanted - set(db.scalars(select(Task.concept_id).where(waiting))):
         db.add(Task(kind=Kind.TRAIN, concept_id=concept_id, due_at=now() + TRAINING_DELAY))
+
+
+def schedule_context(db: Session) -> None:
+    """Have the context model learned again, once no detector is waiting to be trained."""
+    waiting = select(Task.id).where(Task.kind == Kind.CONTEXT, Task.holder.is_(None))
+    if db.scalar(waiting.limit(1)) is None:
+        db.add(Task(kind=Kind.CONTEXT))
 
 
 def schedule_scoring(db: Session) -> None:
@@ -85,6 +95,12 @@ def claim(db: Session, kind: Kind, *, limit: int) -> list[Task]:
         postpone(db, batch[0], failure=f"It crashed or hung a worker {MAX_CRASHES} times.")
         return []
     return batch
+
+
+def renew(db: Session, kind: Kind) -> None:
+    """Give this process a whole lease again on its batch."""
+    mine = update(Task).where(Task.kind == kind, Task.holder == _holder(os.getpid()))
+    db.execute(mine.values(due_at=now() + LEASE))
 
 
 def abandon(db: Session, kind: Kind, *, failure: str) -> None:

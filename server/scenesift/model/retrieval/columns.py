@@ -28,8 +28,16 @@ def grown(array: NDArray[T], rows: int) -> NDArray[T]:
     return room[:rows]
 
 
+def places_in(ids: Ids, wanted: Ids) -> tuple[Ids, Mask]:
+    """Give the places in ascending `ids` of those wanted that are there, and which those are."""
+    places = np.searchsorted(ids, wanted)
+    found = places < len(ids)
+    found[found] = ids[places[found]] == wanted[found]
+    return places[found], found
+
+
 class Columns:
-    """Unknown values are NaN, so that they fail every comparison."""
+    """Unknown values are NaN, which fails every comparison. A flagged photo does not exist."""
 
     def __init__(self) -> None:
         self.exists: Mask = np.zeros(0, bool)
@@ -38,6 +46,23 @@ class Columns:
         self.place_number = np.zeros(0, np.int32)
         self.places: list[str | None] = []
         self._place_numbers: dict[str | None, int] = {}
+        self._timeline: tuple[Ids, Ids, NDArray[np.float64]] | None = None
+
+    def seconds(self, ids: Ids) -> NDArray[np.float64]:
+        """Give each photo's instant, or its wall-clock time where the zone is unknown."""
+        instants = self.utc_seconds[ids]
+        return np.where(np.isnan(instants), self.local_seconds[ids], instants)
+
+    @property
+    def timeline(self) -> tuple[Ids, Ids, NDArray[np.float64]]:
+        """Give the ids in order of time, and for each id its place in that order and its time."""
+        if self._timeline is None or len(self._timeline[0]) != len(self.exists):
+            ids = np.arange(len(self.exists))
+            seconds = self.seconds(ids)
+            order, places = np.argsort(seconds, kind="stable"), np.empty_like(ids)
+            places[order] = ids
+            self._timeline = order, places, seconds
+        return self._timeline
 
     def grow(self, rows: int) -> None:
         for name, column in vars(self).items():
@@ -47,16 +72,20 @@ class Columns:
     def put(
         self,
         ids: Ids,
+        hidden: Sequence[bool],
         local_times: Sequence[datetime | None],
         utc_offsets_seconds: Sequence[int | None],
         latitudes: Sequence[float | None],
         longitudes: Sequence[float | None],
         places: Sequence[str | None],
     ) -> None:
-        self.exists[ids] = True
+        self.exists[ids] = np.logical_not(hidden)
         local = np.array([time and (time - _EPOCH).total_seconds() for time in local_times], float)
+        before = self.seconds(ids)
         self.local_seconds[ids] = local
         self.utc_seconds[ids] = local - np.array(utc_offsets_seconds, float)
+        if not np.array_equal(before, self.seconds(ids), equal_nan=True):
+            self._timeline = None
         self.latitude[ids] = np.array(latitudes, float)
         self.longitude[ids] = np.array(longitudes, float)
         for place in set(places) - self._place_numbers.keys():

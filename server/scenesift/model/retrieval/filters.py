@@ -66,6 +66,9 @@ class Search:
     sort: Literal["best", "newest"] = "best"
     # Which side of the cut-off to list.
     scope: Literal["likely", "less_likely", "all"] = "likely"
+    stack: bool = False
+    # List only the results that stack with this photo.
+    stack_of: int | None = None
 
     def __post_init__(self) -> None:
         if self.start and self.end and type(self.start) is type(self.end):

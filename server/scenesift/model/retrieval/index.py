@@ -7,8 +7,17 @@ from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
 from scenesift.model.features.features import Features
+from scenesift.model.learning.adapting import Correction, Sample
 from scenesift.model.library import vectors
-from scenesift.model.library.schema import Change, Collection, FileIncident, Label, Photo, Vector
+from scenesift.model.library.schema import (
+    Change,
+    Collection,
+    Feedback,
+    FileIncident,
+    Label,
+    Photo,
+    Vector,
+)
 from scenesift.model.retrieval.columns import Columns, Ids, Mask, grown
 from scenesift.model.retrieval.concept_scores import ConceptScores
 from scenesift.model.retrieval.meanings import Meanings
@@ -16,6 +25,7 @@ from scenesift.model.retrieval.query import Names
 from scenesift.model.retrieval.sample import sample_of
 from scenesift.model.retrieval.scan import VectorTable
 from scenesift.model.retrieval.text_index import TextIndex
+from scenesift.model.retrieval.verdicts import Verdicts
 
 _LOADED_AT_ONCE = 2048
 
@@ -30,9 +40,12 @@ class Index:
         self.vectors = VectorTable(encoder.centre)
         self.incidents: dict[int, Mask] = {}
         self.concepts = ConceptScores(features, self.meanings, self.vectors)
+        self.verdicts = Verdicts()
+        # What each query has learned from its verdicts, at this revision.
+        self.corrections: dict[int, Correction] = {}
         self.revision = -1
         self._encoded_numbers: Ids = np.zeros(0, np.int64)
-        self._sample: Ids | None = None
+        self.sample_ids: Ids = np.zeros(0, np.int64)
 
     @property
     def names(self) -> Names:
@@ -47,14 +60,17 @@ class Index:
         recent = select(Change.photo_id).where(Change.revision > self.revision)
         changed = self._load_photos(db, recent)
         self.concepts.update_photos(db, changed, Label.photo_id.in_(recent))
+        self.verdicts.update(db, changed, Feedback.photo_id.in_(recent))
+        self.corrections.clear()
         encoded = np.flatnonzero(self.vectors.encoded)
         sample = sample_of(encoded, self._encoded_numbers[encoded])
-        resampled = self._sample is None or not np.array_equal(sample, self._sample)
+        resampled = self.revision < 0 or not np.array_equal(sample, self.sample_ids)
         if resampled:
-            self.learner = self.meanings.learner(self.vectors.get(sample))
+            self.sample = Sample(self.vectors.get(sample))
+            self.learner = self.meanings.learner(self.sample.vectors)
         if resampled or concepts_revision > self.revision:
             self.concepts.update_concepts(db, self.learner)
-        self._sample, self.revision = sample, revision
+        self.sample_ids, self.revision = sample, revision
 
     def _load_photos(self, db: Session, recent: Select[int]) -> Ids:
         """Read again the photos that changed, or all at first, and return their ids."""
@@ -79,7 +95,9 @@ class Index:
         found_by = select(Photo.id, Photo.words, func.coalesce(Photo.encoded_number, 0))
         when = (Photo.local_time, Photo.utc_offset_seconds)
         where = (Photo.latitude, Photo.longitude, Photo.place)
-        for ids, words, numbers, *facts in blocks(found_by.add_columns(*when, *where)):
+        for ids, words, numbers, *facts in blocks(
+            found_by.add_columns(Photo.hidden, *when, *where)
+        ):
             self.columns.put(ids, *facts)
             self.text.put(ids, words)
             self._encoded_numbers[ids] = numbers

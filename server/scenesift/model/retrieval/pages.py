@@ -1,7 +1,7 @@
 """Cutting a ranking into pages of photos, with their keywords."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from sqlalchemy.orm import Session
@@ -13,6 +13,7 @@ from scenesift.model.retrieval.index import Index
 from scenesift.model.retrieval.query import Term
 from scenesift.model.retrieval.rankings import Ranking, Rankings, write_cursor
 from scenesift.model.retrieval.scan import Scores, probabilities
+from scenesift.model.retrieval.stacks import Stacks
 
 MAX_KEYWORDS = 8
 
@@ -22,6 +23,7 @@ class Hit:
     photo: Photo
     score: float | None
     keywords: list[str]
+    stack_size: int = 1
 
 
 @dataclass(frozen=True)
@@ -44,16 +46,23 @@ class Pager:
         ranking: Ranking,
         terms: tuple[Term, ...],
         limit: int,
+        *,
+        stack: bool = False,
         name: str | None = None,
         last_key: int | None = None,
     ) -> Page:
-        """Take the page after `last_key`, leaving out photos deleted since the ranking was made."""
+        """Take the page after `last_key`, leaving out photos deleted or flagged since."""
         columns, ids = self._index.columns, ranking.ids
         present = columns.exists[ids]
         ahead = np.flatnonzero(present if last_key is None else present & (ranking.keys < last_key))
-        places = ranking.top(limit, among=ahead)
-        cursor = None
-        if len(ahead) > limit:
+        stacks = Stacks(self._index, ranking) if stack else None
+        found = stacks.leading(ahead, limit + 1) if stacks else ranking.top(limit + 1, among=ahead)
+        places, cursor = found[:limit], None
+        scores = None if ranking.scores is None else ranking.scores[places]
+        hits = self.hits(db, ids[places], scores)
+        if stacks:
+            hits = [replace(hit, stack_size=len(stacks.members(hit.photo.id))) for hit in hits]
+        if len(found) > limit:
             name = name or self._rankings.freeze(ranking)
             cursor = write_cursor(name, int(ranking.keys[places[-1]]))
         return Page(
@@ -61,9 +70,7 @@ class Pager:
             unlocated=int(np.count_nonzero(present & np.isnan(columns.latitude[ids]))),
             searched=ranking.searched,
             terms=terms,
-            hits=self.hits(
-                db, ids[places], None if ranking.scores is None else ranking.scores[places]
-            ),
+            hits=hits,
             next_cursor=cursor,
         )
 

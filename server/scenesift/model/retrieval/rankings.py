@@ -49,15 +49,13 @@ class Ranking:
         return places[np.argsort(self.keys[places])[::-1]]
 
 
-def keys_by_score(ids: Ids, scores: Scores) -> Ids:
+def keys_by_score(ids: Ids, scores: Scores | Ids) -> Ids:
     return scores.astype(np.int64) << _ID_BITS | ids
 
 
 def keys_by_time(ids: Ids, columns: Columns) -> Ids:
-    """Rank by instant, or by wall clock where the zone is unknown. Undated photos come last."""
-    instants = columns.utc_seconds[ids]
-    seconds = np.where(np.isnan(instants), columns.local_seconds[ids], instants)
-    seconds = np.fmin(np.fmax(seconds, -_TIME_LIMIT_SECONDS), _TIME_LIMIT_SECONDS)
+    """Rank the newest first, and undated photos last."""
+    seconds = np.fmin(np.fmax(columns.seconds(ids), -_TIME_LIMIT_SECONDS), _TIME_LIMIT_SECONDS)
     return seconds.astype(np.int64) << _ID_BITS | ids
 
 

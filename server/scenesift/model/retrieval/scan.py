@@ -30,6 +30,10 @@ def to_scores(logits: NDArray[np.floating]) -> Scores:
     return np.clip(logits * PER_LOGIT, -SUREST_ESTIMATE, SUREST_ESTIMATE).astype(np.int16)
 
 
+def to_logits(scores: Scores) -> Floats:
+    return np.divide(scores, PER_LOGIT, dtype=np.float32)
+
+
 def is_label(scores: Scores) -> Mask:
     return np.asarray((scores == CONFIRMED) | (scores == DENIED))
 

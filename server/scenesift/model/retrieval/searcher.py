@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 from PIL import Image
@@ -13,16 +14,27 @@ from scenesift.errors import ConflictError, NotFoundError
 from scenesift.model.features.features import Features
 from scenesift.model.learning.words import Detector, similar_to
 from scenesift.model.library import photos, vectors
+from scenesift.model.library.feedback import Topic
 from scenesift.model.library.library import Library
 from scenesift.model.retrieval import pins, rankings
-from scenesift.model.retrieval.columns import Ids
+from scenesift.model.retrieval.captions import concept_scores
+from scenesift.model.retrieval.columns import Ids, Mask
 from scenesift.model.retrieval.filters import Area, Search, passing
 from scenesift.model.retrieval.index import Index
-from scenesift.model.retrieval.matching import Matcher, concept_scores
+from scenesift.model.retrieval.matching import Matcher
 from scenesift.model.retrieval.pages import Hit, Page, Pager
 from scenesift.model.retrieval.query import Term, parse_query, phrases
 from scenesift.model.retrieval.rankings import Ranking, Rankings
-from scenesift.model.retrieval.scan import NO_SCORE, Scores, is_label, probabilities, to_scores
+from scenesift.model.retrieval.scan import (
+    CONFIRMED,
+    NO_SCORE,
+    Scores,
+    is_label,
+    probabilities,
+    to_scores,
+)
+from scenesift.model.retrieval.stacks import Stacks
+from scenesift.model.retrieval.topics import topic_of
 from scenesift.model.retrieval.trained_scores import Trained
 
 # The 8-bit scan can swap close neighbours, so the head is scored again from the stored vectors.
@@ -43,6 +55,10 @@ class _Matches:
     ids: Ids
     scores: Scores | None
     searched: int
+
+    def only(self, kept: Mask) -> Self:
+        scores = None if self.scores is None else self.scores[kept]
+        return replace(self, ids=self.ids[kept], scores=scores)
 
 
 class Searcher:
@@ -67,16 +83,20 @@ class Searcher:
             yield db
 
     def page(self, search: Search, *, limit: int, cursor: str | None = None) -> Page:
+        stack = search.stack and search.stack_of is None
         if cursor is None:
             self._prepare(search)
             with self.current() as db:
                 matches = self._match(db, search)
-                return self._pager.cut(db, self._rank(db, matches, search), matches.terms, limit)
+                ranking = self._rank(db, matches, search)
+                return self._pager.cut(db, ranking, matches.terms, limit, stack=stack)
         name, last_key = rankings.read_cursor(cursor)
         ranking = self._rankings.thaw(name)
         with self.current() as db:
             terms = parse_query(search.q, self.index.names)
-            return self._pager.cut(db, ranking, terms, limit, name, last_key)
+            return self._pager.cut(
+                db, ranking, terms, limit, stack=stack, name=name, last_key=last_key
+            )
 
     def ranked(self, search: Search) -> tuple[Ranking, tuple[Term, ...]]:
         """Give every result, and how the query was read."""
@@ -133,6 +153,15 @@ class Searcher:
             photos.find_photo(db, photo_id)
             return self._by_probability(self.index.concepts.table(np.array([photo_id]))[0])
 
+    def topic(self, q: str, like: int | None) -> Topic:
+        with self.current():
+            return self._read(q, like)[1]
+
+    def _read(self, q: str, like: int | None) -> tuple[tuple[Term, ...], Topic]:
+        terms = parse_query(q, self.index.names)
+        ids = {name: concept.id for name, concept in self.index.concepts.by_name.items()}
+        return terms, topic_of(q, terms, like, ids)
+
     def _prepare(self, search: Search) -> None:
         """Encode the phrases before taking the lock, so that other searches need not wait."""
         with self._lock:
@@ -141,16 +170,21 @@ class Searcher:
             self.index.meanings.of_phrase(phrase)
 
     def _match(self, db: Session, search: Search) -> _Matches:
-        key = (replace(search, pin=None, sort="best"), self.index.revision)
+        key = (
+            replace(search, pin=None, sort="best", stack=False, stack_of=None),
+            self.index.revision,
+        )
         if self._latest is None or self._latest[0] != key:
             like = None if search.like is None else self._like(db, search.like)
             self._latest = (key, self._scan(db, search, like))
         matches = self._latest[1]
-        if search.pin is None:
-            return matches
-        inside = pins.in_pin(self.index.columns, matches.ids, search.pin)
-        scores = None if matches.scores is None else matches.scores[inside]
-        return replace(matches, ids=matches.ids[inside], scores=scores)
+        if search.pin is not None:
+            matches = matches.only(pins.in_pin(self.index.columns, matches.ids, search.pin))
+        if search.stack_of is not None:
+            photos.find_photo(db, search.stack_of)
+            members = Stacks(self.index, self._rank(db, matches, search)).members(search.stack_of)
+            matches = matches.only(np.isin(matches.ids, members))
+        return matches
 
     def _like(self, db: Session, photo_id: int) -> Detector:
         photos.find_photo(db, photo_id)
@@ -170,9 +204,9 @@ class Searcher:
         if search.like is not None:
             wanted[search.like] = False
         searched = int(np.count_nonzero(wanted))
-        terms = parse_query(search.q, index.names)
+        terms, topic = self._read(search.q, search.like)
         meanings = {phrase: index.meanings.of_phrase(phrase) for phrase in phrases(terms)}
-        matcher = Matcher(index, terms, meanings, like)
+        matcher = Matcher(index, terms, topic, meanings, like)
         wanted, scores = matcher.scan(wanted)
         if search.scope != "all":
             likely = np.True_ if scores is None else scores > 0
@@ -184,7 +218,10 @@ class Searcher:
         ids, scores = matches.ids, matches.scores
         if scores is None or search.sort == "newest":
             return Ranking(rankings.keys_by_time(ids, self.index.columns), scores, matches.searched)
-        keys, scores = rankings.keys_by_score(ids, scores), scores.copy()
+        return self._rank_by_score(db, matches, scores.copy())
+
+    def _rank_by_score(self, db: Session, matches: _Matches, scores: Scores) -> Ranking:
+        ids, keys = matches.ids, rankings.keys_by_score(matches.ids, scores)
         ranking = Ranking(keys, scores, matches.searched)
         head_ids = ids[ranking.top(RESCORED_PHOTOS)].tolist()
         found, exact = vectors.load_vectors(db, self._encoder, head_ids)
@@ -192,6 +229,9 @@ class Searcher:
         # Totals and pins follow the scan, so no photo may cross the cut-off here.
         scores[head] = np.where(scores[head] > 0, np.maximum(finer, 1), np.minimum(finer, 0))
         keys[head] = rankings.keys_by_score(found, scores[head])
+        places, merits = matches.matcher.favour(ids, scores)
+        keys[places] = rankings.keys_by_score(ids[places], merits)
+        scores[places] = np.minimum(merits, CONFIRMED)
         return ranking
 
     def _by_probability(self, scores: Scores) -> list[ConceptScore]:

@@ -1,7 +1,7 @@
 """Trained detectors' scores. Workers store them in blocks, and API processes load the blocks."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
@@ -16,6 +16,7 @@ from scenesift.model.library.database import Database
 from scenesift.model.library.schema import DetectorVersion, Photo, ScoreBlock
 from scenesift.model.library.vectors import BLOCK_PHOTOS, load_vectors
 from scenesift.model.retrieval.columns import Ids
+from scenesift.model.retrieval.held_out import HeldOut
 from scenesift.model.retrieval.scan import NO_SCORE, Scores, to_scores
 
 _STORED_TYPE = np.dtype("<i2")
@@ -30,11 +31,13 @@ class Trained:
     id: int
     extractor: Extractor
     model: TrainedDetector
+    held_out: HeldOut = field(default_factory=lambda: HeldOut.unpack(None))
 
     @classmethod
     def load(cls, version: DetectorVersion, features: Features) -> Self:
         model = TrainedDetector.from_bytes(version.model)
-        return cls(version.id or 0, features.named(version.extractor), model)
+        held_out = HeldOut.unpack(version.held_out)
+        return cls(version.id or 0, features.named(version.extractor), model, held_out)
 
 
 def score_missing(db: Session, ids: Ids, rows: Sequence[tuple[Trained, Scores]]) -> None:
@@ -60,6 +63,13 @@ def load_blocks(db: Session, trained: Trained, rows: int) -> Scores:
         block = scores[number * BLOCK_PHOTOS : (number + 1) * BLOCK_PHOTOS]
         block[:] = np.frombuffer(data, _STORED_TYPE)[: len(block)]
     return scores
+
+
+def scores_of(db: Session, trained: Trained, ids: Ids) -> Scores:
+    """Score the ascending `ids` as the detector would if it had not seen their labels."""
+    scores = load_blocks(db, trained, int(ids.max(initial=0)) + 1)[ids]
+    score_missing(db, ids, [(trained, scores)])
+    return trained.held_out.laid_over(ids, scores)
 
 
 def score_all(database: Database, models: Sequence[Trained]) -> list[Blocks]:

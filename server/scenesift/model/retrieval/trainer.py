@@ -1,22 +1,24 @@
 """The background work that trains a concept's detector from its labels."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from sqlalchemy import select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from scenesift.lazy import once
 from scenesift.model.features.features import Features
 from scenesift.model.learning.metrics import average_precision
 from scenesift.model.learning.words import Detector, Floats
 from scenesift.model.library import detectors, tasks, trainings
-from scenesift.model.library.library import Library
-from scenesift.model.library.schema import Concept, DetectorVersion, Label, Photo, Task, Vector
+from scenesift.model.library.database import Database
+from scenesift.model.library.schema import Concept, DetectorVersion, Feedback, Label, Task, Vector
 from scenesift.model.library.vectors import load_vectors, unpack, whole_frames
 from scenesift.model.retrieval.columns import Ids, Mask
+from scenesift.model.retrieval.held_out import HeldOut
 from scenesift.model.retrieval.meanings import Meanings
-from scenesift.model.retrieval.sample import sample_of
+from scenesift.model.retrieval.sample import stored_sample
+from scenesift.model.retrieval.scan import to_scores
 from scenesift.model.retrieval.trained_scores import Trained, put_in_service, score_all
 
 
@@ -30,9 +32,10 @@ class _Decision:
 
 
 class Trainer:
-    def __init__(self, library: Library, features: Features) -> None:
-        self._database, self._features = library.database, features
-        self._meanings = once(lambda: Meanings(features.encoder))
+    def __init__(
+        self, database: Database, features: Features, meanings: Callable[[], Meanings]
+    ) -> None:
+        self._database, self._features, self._meanings = database, features, meanings
 
     def train_next(self) -> None:
         with self._database.writing() as db:
@@ -57,6 +60,7 @@ class Trainer:
             elif decision.back_to_words and latest:
                 detectors.activate(db, concept.id, None)
             trainings.record_result(db, task, concept, reason)
+            tasks.schedule_context(db)
 
     def _decide(self, concept_id: int) -> _Decision:
         # scikit-learn takes a second to import, which a worker that only imports photos is spared.
@@ -72,10 +76,8 @@ class Trainer:
             ids, vectors, present = self._labelled(db, concept_id)
             if not len(ids):
                 return _Decision("It has no labels to learn from.", back_to_words=is_ours)
-            encoded = select(Photo.id, Photo.encoded_number).where(Photo.encoded_number > 0)
-            numbered = list(map(tuple, db.execute(encoded.order_by(Photo.id))))
-            sample = sample_of(*np.array(numbered, np.int64).reshape(-1, 2).T)
-            sample, photos = load_vectors(db, extractor, sample.tolist())
+            last_feedback_id = db.scalar(select(func.max(Feedback.id))) or 0
+            sample, photos = load_vectors(db, extractor, stored_sample(db).tolist())
             gift = (
                 None if is_ours or serving is None else self._score_gift(db, serving, ids, present)
             )
@@ -98,7 +100,10 @@ class Trainer:
             reason=training.reason,
             summary=training.summary,
             model=training.detector.to_bytes(),
+            last_feedback_id=last_feedback_id,
         )
+        if training.held_out is not None:
+            new.held_out = HeldOut.pack(ids, to_scores(training.held_out))
         is_same = serving_model == new.model
         return _Decision(training.reason, None if is_same else new)
 
