@@ -94,8 +94,7 @@ class Site:
         return [photo.id for photo in photos]
 
     def start_import(self, listing, incident=None):
-        with self.library.database.writing() as db:
-            return imports.start_import(db, listing, user=self.library.owner, incident=incident)
+        return imports.queue_import(self.library, listing, incident=incident)
 
     def import_paths(self, *paths, incident=None):
         return self.import_listing(list_files(paths), incident)

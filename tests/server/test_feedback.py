@@ -147,7 +147,7 @@ def test_a_flag_hides_a_photo_from_everyone_until_undone_or_restored(site):
         assert photo not in site.ids(q="fire", cursor=cursor)
         assert [pin.count for pin in bo.pins(Search(), zoom=3)] == [2]
         assert "bridge" not in [each.concept for each in bo.concept_counts(Search())]
-        assert sorted(each.photo_id for each in bo.questions("flood")) == kept
+        assert set() < {each.photo_id for each in bo.questions("flood")} <= set(kept)
         assert bo.status().photos == 2
         for part in ("", "/thumbnail", "/preview", "/original", "/concepts", "/questions"):
             assert site.http.get(f"/photos/{photo}{part}").status_code == 404

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from anyascii import anyascii
 
@@ -11,6 +11,13 @@ _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"([{_UNSPACED}])|([^\W_{_UNSPACED}]+)")
 _ARTICLES = {"a", "an", "the"}
 _PLURALS = re.compile(r"(?<=..)(?:(ie)s|(?<=[sc]h|ss)es|(?<=[xo])es|(?<![sui])s)$")
+_DENIALS = ("no", "not", "without")
+# "No visible sign of flooding or fire" denies the two last nouns.
+_DENIED = re.compile(
+    rf"\b((?:{'|'.join(_DENIALS)})(?: +(?:an?|any|visible|signs? of|longer|yet|been))* +)"
+    r"([^\W\d_]+(?: +n?or +[^\W\d_]+)*)\b",
+    re.IGNORECASE,
+)
 
 
 def _stem(word: str) -> str:
@@ -33,13 +40,26 @@ def place_word(word: str) -> str:
     return f"@{word}"
 
 
+def forms_in_phrase(words: Sequence[str]) -> list[list[str]]:
+    """List the forms in which each word may be stored. Only a denial finds what a text denies."""
+    denies = any(word in _DENIALS for word in words)
+    return [[word, place_word(word), *[_denied_word(word)] * denies] for word in words]
+
+
+def _denied_word(word: str) -> str:
+    return f"!{word}"
+
+
 def whole_place(words: Iterable[str]) -> str:
     return "=" + "_".join(words)
 
 
 def searchable_words(texts: Iterable[str | None], places: Iterable[str | None]) -> str:
     """Join everything that a photo can be found by."""
-    words = [word for text in texts if text for word in split_words(text)]
+    # As separate sentences, so that a denial never reaches into the next text.
+    text = ". ".join(filter(None, texts))
+    denied = split_words(" ".join(found for _, found in _DENIED.findall(text)))
+    words = [*split_words(_DENIED.sub(r"\1", text)), *map(_denied_word, denied)]
     for place in filter(None, places):
         words += [*map(place_word, split_words(place)), whole_place(split_words(place))]
     return " ".join(dict.fromkeys(words))

@@ -5,19 +5,28 @@ import numpy as np
 from scenesift.model.retrieval.columns import Ids
 from scenesift.model.retrieval.concept_scores import ScoredConcept
 from scenesift.model.retrieval.index import Index
-from scenesift.model.retrieval.scan import PER_LOGIT, Scores, is_label, to_scores
+from scenesift.model.retrieval.scan import (
+    NO_SCORE,
+    PER_LOGIT,
+    Scores,
+    is_label,
+    to_logits,
+    to_scores,
+)
 
-# A photo whose own text has the term scores at least this, whatever it shows.
-_TEXT_LOGITS = 0.5
+# What it adds to a photo's log-odds that its own text has the term.
+_TEXT_LOGITS = 2
 
 
 def lift(scores: Scores, rows: Ids) -> Scores:
-    """Make matches of the rows whose text agrees. Their pictures still decide their order."""
+    """Make matches of the rows whose text agrees. Those whose picture denies it come last."""
     rows = rows[~is_label(scores[rows])]
     if not len(rows):
         return scores
-    lifted = scores.copy()
-    lifted[rows] = to_scores(np.logaddexp(0, scores[rows] / PER_LOGIT) + _TEXT_LOGITS)
+    lifted, logits = scores.copy(), to_logits(scores[rows])
+    # A trace of the picture's score keeps the last ones in order too.
+    trace = (logits - NO_SCORE / PER_LOGIT) / PER_LOGIT
+    lifted[rows] = np.maximum(to_scores(np.logaddexp(0, logits + _TEXT_LOGITS) + trace), 1)
     return lifted
 
 

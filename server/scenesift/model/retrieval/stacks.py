@@ -14,7 +14,7 @@ from scenesift.model.retrieval.index import Index
 from scenesift.model.retrieval.rankings import Ranking
 
 # The cosine between two pictures' vectors.
-ALIKE = 0.95
+ALIKE = 0.96
 NEAR_SECONDS, NEAR_METRES = 300, 100
 # Twins are looked for among this many photos before and after, in order of time.
 _NEIGHBOURS = 500

@@ -6,7 +6,7 @@ from functools import reduce
 
 import numpy as np
 
-from scenesift.model.library.words import place_word, whole_place
+from scenesift.model.library.words import forms_in_phrase, whole_place
 from scenesift.model.retrieval.columns import Ids, grown
 
 _NOTHING: Ids = np.zeros(0, np.int64)
@@ -36,7 +36,7 @@ class TextIndex:
 
     def with_phrase(self, words: Sequence[str]) -> Ids:
         """Find the photos that have every word, in their text or their place's name."""
-        return self._having_all([word, place_word(word)] for word in words)
+        return self._having_all(forms_in_phrase(words))
 
     def with_name(self, words: Sequence[str]) -> Ids:
         """Find the photos that have every word in their text, or a place called just that."""

@@ -19,7 +19,7 @@ def path(text: str) -> Path:
     return Path(text)
 
 
-PATHS = Argument(help="Photos, or folders of them.", parser=path)
+PATHS = Argument(help="Photos, clips, zip archives, or folders of them.", parser=path)
 
 
 def load_settings() -> "Settings":
