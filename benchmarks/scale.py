@@ -5,6 +5,8 @@ import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date, datetime, timedelta
+from functools import partial
+from itertools import count as counting
 from itertools import product
 from pathlib import Path
 from statistics import median
@@ -36,6 +38,7 @@ PHRASES = [
 CONCEPTS = ["flood", "fire", "road", "building", "traffic accident", "collapsed building", "river"]
 # About two thirds of the photos pass these.
 FILTERS: dict[str, Any] = {"start": date(2024, 5, 3), "bbox": Area(-95, 28, -87, 33)}
+_PHOTO_IDS = counting(1)
 
 
 def fill(settings: Settings, count: int) -> Floats:
@@ -96,6 +99,13 @@ def median_ms(call: Callable[[Any], object], inputs: Iterable[object]) -> float:
     return median(map(timed, inputs))
 
 
+def judge(client: Client, q: Any) -> None:
+    """Give a verdict on a photo not yet judged, and search again."""
+    number = next(_PHOTO_IDS)
+    client.give_feedback(number, Search(q), "up" if number % 3 else "wrong")
+    client.search(Search(q))
+
+
 def exact_overlap(settings: Settings, client: Client, vectors: Floats) -> float:
     """Compare each phrase's top 100 with the same detector's over unrounded vectors."""
     index = Index(load_features(settings))
@@ -130,6 +140,11 @@ def main(folder: Path, photos: int = 100_000) -> None:
                 "its concept counts": (lambda q: client.concept_counts(Search(q)), CONCEPTS * 3),
                 "everything, newest first": (lambda _: client.search(Search()), range(9)),
                 "everything's pins": (lambda _: client.pins(Search(), zoom=7), range(9)),
+                "a concept, stacked": (lambda q: client.search(Search(q, stack=True)), CONCEPTS),
+                "a photo's questions": (client.photo_questions, range(1, 22)),
+                "the Teach queue": (client.questions, CONCEPTS),
+                "a verdict and its concept search": (partial(judge, client), CONCEPTS * 3),
+                "a verdict and its phrase search": (partial(judge, client), PHRASES[:3] * 7),
             }
             for name, (call, inputs) in calls.items():
                 took_ms = median_ms(call, inputs)
