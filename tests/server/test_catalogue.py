@@ -1,12 +1,17 @@
 """Reading catalogues as people save them."""
 
 import csv
+from datetime import date, datetime, time
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from openpyxl import Workbook
 
 from scenesift.errors import InvalidInputError
 from scenesift.model.library.catalogue import read_catalogue
-from scenesift.model.library.dates import DateColumn
+from scenesift.model.library.catalogue.dates import DateColumn
+from scenesift.model.library.catalogue.degrees import decimal_degrees
 from scenesift.model.library.describing import apply_catalogue
 from scenesift.model.library.folders import list_files
 from tests.samples import write_files
@@ -34,6 +39,9 @@ def details(tmp_path, content):
         "File;SUBJECT;Latitude;Longitude;flood;Notes\nin\\a.jpg;Győr, north;47,5;-17,25;Yes;wet\n",
         "file\tsubject\tlatitude\tlongitude\tflood\tnotes\t\n"
         "A.JPG \tGyőr, north\t47.5\t−17.25\tTRUE\twet\t",
+        "Photo\nsep=;\nFile name;Title;Lat (deg);Lng;flood;notes\n"
+        "C:\\Users\\Ann\\in\\a.jpg;Győr,\xa0north;47°30′N;17° 15' W;y;wet\n",
+        CLEAN.replace("in/a.jpg", "a") + CLEAN,
     ],
 )
 def test_other_ways_of_saving_give_the_clean_files_result(tmp_path, content):
@@ -45,13 +53,18 @@ def test_other_ways_of_saving_give_the_clean_files_result(tmp_path, content):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("name,flood\na.jpg,1\n", 'column called "file"'),
+        ("id,flood\na.jpg,1\n", 'column called "file"'),
         ("file,subject\na.jpg,Győr\n".encode("cp1250"), "UTF-8"),
         ("file,Flood,flood\na.jpg,1,0\n", "more than one column"),
         ("file,subject\na.jpg,Győr, north\n", "line 2, has more cells"),
-        ("file,subject\n,lost\n", "line 2, names no file"),
-        ("file,taken_at\na.jpg,01/02/2024 10:00\n", "line 2: .* day or the month first"),
-        ("file,taken_at\na.jpg,45426.4\n", 'line 2, taken_at "45426.4"'),
+        ('file,subject\na.jpg,"open\nb.jpg,x\n', "quotation marks on line 2"),
+        ("file,lat,lon\na.jpg,17 E,47 N\n", 'line 2, latitude "17 E"'),
+        ("file,lat,lon\na.jpg,-17 S,47\n", 'line 2, latitude "-17 S"'),
+        ("file,taken_at\na.jpg,31/02/2024 10:00\n", 'line 2, has "31/02/2024 10:00"'),
+        ("file,taken_at\na.jpg,24-05-14 10:00\n", "for a date"),
+        ("file,taken_at\na.jpg,2024-05-14 10:00 EST\n", "for a date"),
+        ("file,time\na.jpg,10:00\n", "for a date"),
+        ("file,taken_at\na.jpg,45426.4\n", 'line 2, has "45426.4"'),
         ("file,concepts,flood\na.jpg,Flood,0\n", "both present and absent"),
         ("file,latitude\na.jpg,47\n", "together"),
         ("file,flood\na.jpg,1\nin/a.jpg,0\n", "line 3 and line 2 disagree on flood"),
@@ -70,11 +83,144 @@ def test_what_cannot_be_read_safely_is_refused_with_its_line(tmp_path, content, 
         ["03.05.2024 21:30:00"],
         ["2024:05:03 21:30:00"],
         ["3 May 2024 21:30"],
+        ["3-5-2024 21.30", "14-5-2024"],
+        ["5/3/24 21:30", "5/14/24 9:00"],
+        ["Friday, 3rd May 2024 at 9:30 p.m."],
+        ["03-May-24 21:30"],
+        ["2024/5/3 21:30", "2024/5/14 21:30"],
         ["May 3, 2024 9:30:00 pm"],
     ],
 )
 def test_other_spellings_of_a_time_are_read(cells):
-    assert DateColumn(cells).to_iso(cells[0]) == "2024-05-03T21:30:00"
+    assert DateColumn(cells).read(cells[0]) == datetime(2024, 5, 3, 21, 30)
+
+
+@given(
+    st.lists(st.datetimes(datetime(1970, 1, 1), datetime(2060, 1, 1)), max_size=5),
+    st.sampled_from(["%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y", "%m-%d-%Y", "%Y.%m.%d", "%b %d, %Y"]),
+    st.sampled_from([" %H:%M:%S", ", %I:%M:%S %p", "T%H:%M:%S"]),
+    st.sampled_from([("", ""), (" UTC", "Z"), (" -0530", "-05:30"), (" GMT+2", "+02:00")]),
+)
+def test_a_column_with_a_day_past_the_twelfth_is_read_as_written(times, day, clock, zone):
+    times = [each.replace(microsecond=0) for each in [*times, datetime(2024, 5, 14)]]
+    cells = [each.strftime(day + clock) + zone[0] for each in times]
+
+    read = [DateColumn(cells).read(cell).isoformat() for cell in cells]
+
+    assert read == [datetime.fromisoformat(f"{each}{zone[1]}").isoformat() for each in times]
+
+
+@given(st.integers(0, 179), st.integers(0, 59), st.integers(0, 599))
+def test_degrees_minutes_and_seconds_are_read(degrees, minutes, tenths):
+    expected = pytest.approx(-(degrees + minutes / 60 + tenths / 36000))
+
+    for spelling in ("{}°{}'{}\"W", "W {} {} {}", "-{} deg {}′ {}″"):
+        cell = spelling.format(degrees, minutes, tenths / 10)
+        assert float(decimal_degrees(cell, "longitude")) == expected
+
+
+def read(tmp_path, text, **options):
+    (tmp_path / "list.csv").write_text(text)
+    return read_catalogue(tmp_path / "list.csv", **options)
+
+
+def times(catalogue):
+    return [row.fields.get("taken_at") for row in catalogue.rows]
+
+
+def test_ambiguous_dates_are_named_and_not_guessed(tmp_path):
+    text = "file,date\na,3/5/2024 9:00\nb,4/4/2024 9:00\nc,1/2/2024 9:00\n"
+
+    catalogue = read(tmp_path, text)
+
+    assert times(catalogue) == [None, "2024-04-04T09:00:00", None]
+    (warning,) = catalogue.warnings
+    assert '"3/5/2024 9:00" were not used: lines 2, 4.' in warning
+    assert times(read(tmp_path, text, day_first=True))[0] == "2024-05-03T09:00:00"
+    assert times(read(tmp_path, text, day_first=False))[0] == "2024-03-05T09:00:00"
+    mixed = read(tmp_path, text + "d,13/5/2024 9:00\ne,5/13/2024 9:00\n")
+    assert times(mixed)[2:] == [None, "2024-05-13T09:00:00", "2024-05-13T09:00:00"]
+
+
+def test_a_date_and_a_time_may_each_have_a_column(tmp_path):
+    catalogue = read(tmp_path, "file,Date,Time (UTC)\na,14.5.2024,9:42\nb,15.5.2024,\nc,n/a,\n")
+
+    assert times(catalogue) == ["2024-05-14T09:42:00+00:00", "2024-05-15T00:00:00", None]
+    assert "no time of day" in catalogue.warnings[0]
+    whole = read(tmp_path, "file,taken_at,time\na,2024-05-14 09:42,5 min\n")
+    assert (times(whole), whole.unused_columns) == (["2024-05-14T09:42:00"], ["time"])
+
+
+def test_whatever_is_left_out_is_named(tmp_path):
+    catalogue = read(tmp_path, "name,file,Longitude (W),\nAnn,a,91,x\nBob,,92,\n")
+
+    assert [row.file for row in catalogue.rows] == ["a"]
+    assert catalogue.unused_columns == ["name", "Longitude (W)", "column 4"]
+    assert catalogue.warnings == ["Rows that name no file were left out: line 3."]
+
+
+def test_a_workbook_gives_the_same_as_its_csv(tmp_path):
+    book = Workbook()
+    book.active.append(["Read me first"])
+    sheet = book.create_sheet("Photos")
+    sheet["B2"] = "Survey, May"
+    for cells in (
+        [],
+        ["File", "Title", "Date", "Time", "Lat", "Lon", "flood", "boat"],
+        ["a.jpg", 2024, date(2024, 5, 3), time(21, 30), 47.5, "-17,25", True, 0],
+        [],
+        [17, "Győr", datetime(2024, 5, 4), time(0, 0), "#N/A", None, False, None],
+    ):
+        sheet.append([None, *cells])
+    book.create_sheet("Last year").append(["file"])
+    book.save(tmp_path / "list.xlsx")
+
+    catalogue = read_catalogue(tmp_path / "list.xlsx")
+
+    clean = read(
+        tmp_path,
+        "\n\n\nfile,subject,taken_at,latitude,longitude,flood,boat\n"
+        "a.jpg,2024,2024-05-03T21:30,47.5,-17.25,1,0\n\n17,Győr,2024-05-04T00:00,,,0,\n",
+    )
+    assert catalogue.rows == clean.rows
+    assert catalogue.warnings == ['The sheet "Last year" was not read, only "Photos".']
+
+
+def test_excels_own_times_are_read_and_a_broken_workbook_is_refused(tmp_path):
+    book = Workbook()
+    for cells in (["file", "taken_at"], ["a", datetime(2024, 5, 3, 21, 29, 59, 999000)]):
+        book.active.append(cells)
+    book.save(path := tmp_path / "list.xlsx")
+    assert times(read_catalogue(path)) == ["2024-05-03T21:30:00"]
+
+    path.write_bytes(path.read_bytes()[:-200])
+
+    with pytest.raises(InvalidInputError, match="Cannot use the catalogue"):
+        read_catalogue(path)
+
+
+@pytest.mark.parametrize(
+    ("written", "found"),
+    [
+        ("north/DJI_0001.JPG", "in/north/DJI_0001.JPG"),
+        ("E:/in/south/dji_0001.jpg", "in/south/DJI_0001.JPG"),
+        ("GYŐR.jpg", "in/Gyo\u030br.jpg"),
+        ("DJI_0001.JPG", "is ambiguous: 2 files"),
+        ("E:/other/south/DJI_0001.JPG", "has no match"),
+        ("west/Győr.jpg", "has no match"),
+    ],
+)
+def test_a_row_finds_its_own_file_or_none(tmp_path, written, found):
+    names = ["in/north/DJI_0001.JPG", "in/south/DJI_0001.JPG", "in/Gyo\u030br.jpg"]
+    listing = list_files([write_files(tmp_path, dict.fromkeys(names, b""))])
+
+    apply_catalogue(listing, read(tmp_path, f"file,subject\n{written},x\n"), tmp_path / "list.csv")
+
+    if found in names:
+        assert (list(listing.details), listing.skipped) == ([tmp_path / found], [])
+    else:
+        assert listing.details == {}
+        assert found in listing.skipped[0][1]
 
 
 def test_a_stray_value_among_labels_is_pointed_out(tmp_path):

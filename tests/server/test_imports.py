@@ -5,6 +5,8 @@ import subprocess
 import sys
 
 from scenesift.model.library import imports, photos, reading, tasks
+from scenesift.model.library.catalogue import read_catalogue
+from scenesift.model.library.describing import apply_catalogue
 from scenesift.model.library.folders import list_files
 from tests.pictures import jpeg
 from tests.samples import write_files
@@ -86,13 +88,13 @@ def test_files_on_an_unplugged_card_wait_for_it(site, tmp_path):
 
 
 def test_an_error_that_one_file_causes_holds_up_no_other(site, tmp_path, monkeypatch):
-    def add_photo(db, library, arrival, **options):
+    def add_photos(db, library, arrival, **options):
         if arrival.filename == "1.jpg":
             raise ValueError("a bug")
         return real(db, library, arrival, **options)
 
     real = photos.add_photos
-    monkeypatch.setattr(photos, "add_photos", add_photo)
+    monkeypatch.setattr(photos, "add_photos", add_photos)
 
     site.import_paths(write_files(tmp_path / "card", {f"{n}.jpg": jpeg(seed=n) for n in range(3)}))
 
@@ -136,3 +138,61 @@ def test_a_store_that_cannot_be_written_puts_files_off_rather_than_skipping_them
     obstacle.unlink()
     site.work()
     assert (site.client.status().photos, site.client.status().failed) == (1, 0)
+
+
+def with_subjects(folder, subject):
+    rows = "".join(f"{path.name},{subject},1\n" for path in folder.iterdir())
+    (source := folder.parent / "list.csv").write_text(f"file,subject,flood\n{rows}")
+    listing = list_files([folder])
+    apply_catalogue(listing, read_catalogue(source), source)
+    return listing
+
+
+def test_a_catalogue_is_applied_in_bulk_around_new_files_and_peoples_edits(
+    site, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(reading, "BATCH_FILES", 2)
+    monkeypatch.setattr(reading, "KNOWN_FILES_AT_ONCE", 3)
+    monkeypatch.setattr(imports, "_ROWS_AT_ONCE", 5)
+    folder = write_files(tmp_path / "card", {f"{n:02}.jpg": jpeg(seed=n) for n in range(12)})
+    site.import_paths(folder)
+    ids = {photo["filename"]: photo["id"] for photo in site.search()["items"]}
+    site.client.edit_photo(ids["04.jpg"], subject="Mine")
+    write_files(folder, {"09b.jpg": jpeg(seed=99)})
+    site.start_import(with_subjects(folder, "Interrupted"))
+    import_id = site.start_import(with_subjects(folder, "Mended"), "Storm")
+
+    reading.read_batch(site.library)
+    # One batch gets as far as the file that has to be read.
+    assert site.client.import_report(import_id).duplicates == 10
+    reading.read_batch(site.library)
+
+    report = site.client.import_report(import_id)
+    assert (report.added, report.duplicates) == (1, 12)
+    subjects = {name: site.client.photo(photo_id).subject for name, photo_id in ids.items()}
+    assert subjects == dict.fromkeys(ids, "Mended") | {"04.jpg": "Mine"}
+    assert len(site.ids("mended", incident="storm")) >= 11
+    assert set(ids.values()) <= set(site.ids("flood"))
+
+
+def test_a_slow_batch_records_what_it_has_and_hands_back_the_rest(site, tmp_path, monkeypatch):
+    monkeypatch.setattr(reading, "_BATCH_SECONDS", -1)
+    folder = write_files(tmp_path / "card", {f"{n}.jpg": jpeg(seed=n) for n in range(3)})
+    site.start_import(list_files([folder]))
+
+    for count in (1, 2, 3):
+        reading.read_batch(site.library)
+        assert site.client.status().photos == count
+
+
+def test_incidents_are_listed_with_their_unflagged_photos(site):
+    site.add(fields={"incident": "Storm"})
+    site.add(fields={"incident": "storm"})
+    flagged = site.add(fields={"incident": "flood 2024"})
+    site.add()
+    with site.library.database.writing() as db:
+        photos.find_photo(db, flagged["id"]).hidden = True
+
+    assert site.get("/incidents") == {
+        "incidents": [{"name": "flood 2024", "photos": 0}, {"name": "Storm", "photos": 2}]
+    }

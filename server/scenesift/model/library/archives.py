@@ -16,6 +16,8 @@ from scenesift.errors import TooLargeError, UnreadableFileError
 # Photos hardly shrink, but a blank scan does, so small archives are given room.
 MAX_GROWTH, ALWAYS_ALLOWED_BYTES = 100, 1024**3
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
+# Some archivers put a mark before the first member.
+_MARK_BYTES = 4
 _FAULTS = (BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError)
 
 _loading = threading.Lock()
@@ -64,6 +66,9 @@ class Archive:
 
         try:
             self._zip = ZipFile(cast(BinaryIO, _Window(size_bytes, read_at)))
+            # One that is cut short can seem to end with an archive or a workbook that it holds.
+            if min((each.header_offset for each in self._zip.infolist()), default=0) > _MARK_BYTES:
+                raise BadZipFile
         except _FAULTS as error:
             raise UnreadableFileError("The zip archive is damaged or cut short.") from error
         unpacked_bytes = sum(member.file_size for member in self._zip.infolist())

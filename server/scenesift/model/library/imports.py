@@ -13,7 +13,7 @@ from scenesift.model.library import concepts, tasks
 from scenesift.model.library.folders import Listing
 from scenesift.model.library.intake import printable
 from scenesift.model.library.library import Library
-from scenesift.model.library.schema import Import, SkippedFile, Task, User, now
+from scenesift.model.library.schema import Import, SkippedFile, Task, now
 
 _ROWS_AT_ONCE = 2000
 
@@ -89,28 +89,6 @@ def _add_rows(
         db.connection().execute(insert(Task), [shared | row for row in to_read])
     if skips:
         db.connection().execute(insert(SkippedFile), [{"import_id": import_id} | s for s in skips])
-
-
-def start_import(db: Session, listing: Listing, *, user: User, incident: str | None) -> int:
-    total = len(listing.files) + len(listing.skipped)
-    for name in {name for details in listing.details.values() for name in details["labels"]}:
-        concepts.check_name(name)
-    record = Import(incident=incident, total=total, started_by=user.id)
-    db.add(record)
-    db.flush()
-    for path, reason in listing.skipped:
-        db.add(SkippedFile(import_id=record.id, file=printable(str(path)), reason=reason))
-    # A SQLite database is on one machine, whatever that comes to be called.
-    machine = None if db.get_bind().dialect.name == "sqlite" else tasks.this_machine()
-    shared = {"kind": tasks.Kind.READ, "import_id": record.id, "machine": machine}
-    # The newest task is claimed first, so the first file goes in last.
-    if rows := [
-        shared | {"path": os.fsencode(path), "details": _details(listing, path)}
-        for path in reversed(listing.files)
-    ]:
-        db.execute(insert(Task), rows)
-    tasks.retry_failed(db)
-    return record.id
 
 
 def _find_import(db: Session, import_id: int) -> Import:

@@ -2,6 +2,5 @@
 
 from scenesift.model.library.catalogue.columns import concept_name
 from scenesift.model.library.catalogue.rows import Catalogue, Row, read_catalogue
-from scenesift.model.library.fields import split_list
 
-__all__ = ["Catalogue", "Row", "concept_name", "read_catalogue", "split_list"]
+__all__ = ["Catalogue", "Row", "concept_name", "read_catalogue"]

@@ -178,7 +178,7 @@ class _Reader:
         fields = {"taken_at": taken_at} if taken_at else {}
         for name, column in self._columns.items():
             if name in _TEXTS and cells[column]:
-                fields[name] = cells[column].replace("\r\n", "\n")
+                fields[name] = cells[column]
             elif name in ("latitude", "longitude") and _known(cells[column]):
                 fields[name] = decimal_degrees(cells[column], name)
         return fields

@@ -82,7 +82,7 @@ def _lines(text: str, separator: str) -> Iterator[Record]:
     line = 1
     try:
         for cells in reader:
-            if any(stripped := [cell.strip() for cell in cells]):
+            if any(stripped := [_tidy(cell) for cell in cells]):
                 yield line, stripped
             line = reader.line_num + 1
     except csv.Error as error:
@@ -118,4 +118,9 @@ def _as_text(cell: object) -> str:
     if isinstance(cell, datetime):
         # Excel keeps a fraction of a day, which can fall just short of the second that it shows.
         return str((cell + timedelta(seconds=0.5)).replace(microsecond=0))
-    return str(cell).strip()
+    return _tidy(str(cell))
+
+
+def _tidy(text: str) -> str:
+    """Make plain the no-break spaces of pasted text, and the thin one before "AM"."""
+    return text.replace("\xa0", " ").replace("\u202f", " ").replace("\r\n", "\n").strip()
