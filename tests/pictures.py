@@ -1,6 +1,7 @@
 """Small picture files, made on the spot."""
 
 from io import BytesIO
+from xml.sax.saxutils import escape, quoteattr
 
 import numpy as np
 from PIL import Image
@@ -51,3 +52,28 @@ def _given(tags):
 def _degrees_minutes_seconds(angle):
     minutes, microseconds = divmod(round(abs(angle) * 3600e6), 60_000_000)
     return (*map(IFDRational, divmod(minutes, 60)), IFDRational(microseconds, 1_000_000))
+
+
+def xmp(**properties):
+    """A packet from names like `dc_title`. A list becomes an array, and text an attribute."""
+    attributes, elements = "", ""
+    for key, value in properties.items():
+        name = key.replace("_", ":")
+        if isinstance(value, list):
+            items = "".join(f"<rdf:li>{escape(item)}</rdf:li>" for item in value)
+            elements += f"<{name}><rdf:Bag>{items}</rdf:Bag></{name}>"
+        else:
+            attributes += f" {name}={quoteattr(value)}"
+    return f"""<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>
+<x:xmpmeta xmlns:x="adobe:ns:meta/">
+<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
+<rdf:Description xmlns:dc="http://purl.org/dc/elements/1.1/"
+  xmlns:photoshop="http://ns.adobe.com/photoshop/1.0/" xmlns:xmp="http://ns.adobe.com/xap/1.0/"
+  xmlns:exif="http://ns.adobe.com/exif/1.0/"{attributes}>{elements}</rdf:Description>
+</rdf:RDF></x:xmpmeta><?xpacket end="w"?>""".encode()
+
+
+def difference(image, expected):
+    """The mean difference in levels of 255."""
+    assert image.mode == "RGB"
+    return np.abs(np.asarray(image, float) - np.asarray(expected.convert("RGB"), float)).mean()

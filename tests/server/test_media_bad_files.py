@@ -17,7 +17,9 @@ from tests.pictures import encode, jpeg, random_image
 pillow_heif.register_heif_opener()
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
-FILES = {name: encode(random_image(), name) for name in ("JPEG", "PNG", "WEBP", "TIFF", "HEIF")}
+FILES = {
+    name: encode(random_image(), name) for name in ("JPEG", "PNG", "WEBP", "TIFF", "HEIF", "AVIF")
+}
 
 
 def jpeg_claiming(width, height, data):
@@ -40,13 +42,13 @@ def one_channel_a_scan(data):
     ("data", "reason"),
     [
         (b"", "empty"),
-        (b"notes from the field", "not a JPEG, PNG, WebP, TIFF or HEIC"),
+        (b"notes from the field", "not a JPEG, PNG, WebP, TIFF, HEIC or AVIF"),
         (encode(random_image(), "GIF"), "not a JPEG"),
         (encode(random_image(), "BMP"), "not a JPEG"),
-        (b"\0\0\0\x1cftypavif\0\0\0\0avifmif1miaf", "not a JPEG"),
-        (b"\0\0\0\x1cftypmif1\0\0\0\0mif1avifmiaf", "not a JPEG"),
-        (b"\0\0\0\x18ftypmp42\0\0\0\0mp42isom", "video, which is not supported"),
-        (b"RIFF\0\0\0\0AVI LIST", "video"),
+        (b"\0\0\0\x1cftypavif\0\0\0\0avifmif1miaf", "damaged"),
+        (b"\0\0\0\x1cftypmif1\0\0\0\0mif1avifmiaf", "damaged"),
+        (b"\0\0\0\x18ftypM4A \0\0\0\0mp42isom", "not a JPEG"),
+        (b"\x1a\x45\xdf\xa3 Matroska", "video, but not an MP4, MOV or AVI"),
         (b"\xff\xd8\xff", "cut short or damaged"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

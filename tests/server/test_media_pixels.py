@@ -7,7 +7,7 @@ import pytest
 from PIL import Image, ImageCms
 
 from scenesift.model.library.media import read_picture, render_preview
-from tests.pictures import encode, exif_tags, jpeg, random_image
+from tests.pictures import difference, encode, exif_tags, jpeg, random_image
 
 pillow_heif.register_heif_opener()
 
@@ -17,6 +17,7 @@ FORMATS = {
     "WEBP": "image/webp",
     "TIFF": "image/tiff",
     "HEIF": "image/heic",
+    "AVIF": "image/avif",
 }
 # How a camera stores an upright scene under each EXIF orientation.
 STORED = {
@@ -37,11 +38,6 @@ def thumbnail(data):
 
 def preview(data):
     return Image.open(BytesIO(render_preview(BytesIO(data))))
-
-
-def difference(image, expected):
-    assert image.mode == "RGB"
-    return np.abs(np.asarray(image, float) - np.asarray(expected.convert("RGB"), float)).mean()
 
 
 @pytest.mark.parametrize("orientation", STORED)
@@ -188,6 +184,7 @@ def test_cells_without_data_are_blank_and_leave_the_contrast_alone(no_data):
         ("RGBA", "WEBP", {}),
         ("RGBA", "TIFF", {}),
         ("RGBA", "HEIF", {}),
+        ("RGBA", "AVIF", {}),
         ("LA", "PNG", {}),
         ("P", "PNG", {"transparency": 0}),
         ("RGB", "PNG", {"transparency": (0, 0, 0)}),

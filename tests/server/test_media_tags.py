@@ -1,4 +1,3 @@
-import json
 from datetime import UTC, datetime
 from io import BytesIO
 
@@ -10,10 +9,8 @@ from PIL import Image
 from PIL.ExifTags import GPS, IFD, Base
 from PIL.TiffImagePlugin import IFDRational
 
-from scenesift.errors import UnreadableFileError
 from scenesift.model.library.media import read_picture, with_zone
 from tests.pictures import encode, exif_tags, jpeg, random_image
-from tests.shared import shared_photos
 
 pillow_heif.register_heif_opener()
 
@@ -119,7 +116,7 @@ def test_zero_denominators_lose_the_position_but_not_the_time(numerator):
     assert picture.taken_at == datetime(2024, 5, 14, 23, 30)
 
 
-@pytest.mark.parametrize("file_format", ["JPEG", "PNG", "WEBP", "TIFF", "HEIF"])
+@pytest.mark.parametrize("file_format", ["JPEG", "PNG", "WEBP", "TIFF", "HEIF", "AVIF"])
 def test_tags_are_read_from_every_format(file_format):
     exif = exif_tags(taken=LATE, position=HOUSTON, description="Levee", orientation=6)
 
@@ -162,35 +159,3 @@ def test_broken_exif_never_loses_the_picture(file_format, changes, length):
     picture = read_with(broken, file_format)
 
     assert {picture.width, picture.height} == {96, 64}
-
-
-def test_real_cameras_files_agree_with_exiftool(subtests):
-    folder = shared_photos("cameras")
-    for expected in json.loads((folder / "exiftool.json").read_text()):
-        path = folder / expected["SourceFile"]
-        with subtests.test(path.name), path.open("rb") as file:
-            if path.suffix.lower() in (".avi", ".mov", ".mp4"):
-                with pytest.raises(UnreadableFileError, match="video"):
-                    read_picture(file)
-            else:
-                check_against_exiftool(read_picture(file), expected)
-
-
-def check_against_exiftool(picture, expected):
-    size = [int(side) for side in expected["ImageSize"].split()]
-    sideways = expected.get("Orientation", 1) > 4
-    assert [picture.width, picture.height] == (size[::-1] if sideways else size)
-    small = Image.open(BytesIO(picture.thumbnail))
-    assert small.width / small.height == pytest.approx(picture.width / picture.height, rel=0.01)
-
-    position = expected.get("GPSLatitude", 0), expected.get("GPSLongitude", 0)
-    located = position != (0, 0)
-    assert (picture.latitude, picture.longitude) == (
-        pytest.approx(position) if located else (None, None)
-    )
-
-    taken_at = picture.taken_at
-    assert (taken_at and f"{taken_at:%Y:%m:%d %H:%M:%S}") == expected.get("DateTimeOriginal")
-    if taken_at:
-        assert (taken_at.tzinfo is not None) == located
-        assert taken_at.isoformat().endswith(expected.get("OffsetTimeOriginal", ""))

@@ -1,5 +1,6 @@
 """Routes that add, show, correct and delete photos."""
 
+import hashlib
 from typing import Annotated
 
 from fastapi import Depends, Form, Request, Response, UploadFile
@@ -13,11 +14,11 @@ from scenesift.controller.api.writes import Outcome, Write
 from scenesift.controller.inputs import RowId
 from scenesift.errors import InvalidInputError, SceneSiftError
 from scenesift.model.library import photos
-from scenesift.model.library.catalogue import split_list
 from scenesift.model.library.changes import announce_photos
-from scenesift.model.library.fields import Line, Name, PhotoFields
+from scenesift.model.library.fields import Line, Name, PhotoFields, split_list
 from scenesift.model.library.intake import take_in
 from scenesift.model.library.labels import import_labels
+from scenesift.model.library.media import MAX_SIDECAR_BYTES
 from scenesift.model.retrieval.pages import Hit
 from scenesift.view.schemas import PhotoOut
 
@@ -29,6 +30,7 @@ MultiPartParser.spool_max_size = 16 * 1024**2
 
 class Upload(PhotoFields):
     file: UploadFile
+    sidecar: UploadFile | None = Field(None, description="Its XMP file, or a drone's SRT log.")
     incident: Name | None = None
     concepts: list[Line] = Field([], description="Concepts that it shows, created if new.")
     absent: list[Line] = Field([], description="Concepts that it does not show.")
@@ -40,8 +42,10 @@ class Upload(PhotoFields):
 
 
 async def _one_file(request: Request) -> None:
-    if len((await request.form()).getlist("file")) > 1:
-        raise InvalidInputError("Send one file in each request.")
+    form = await request.form()
+    for part in ("file", "sidecar"):
+        if len(form.getlist(part)) > 1:
+            raise InvalidInputError(f"Send one {part} in each request.")
 
 
 @router.post(
@@ -57,22 +61,29 @@ def add_photo(
     server: Server,
     write: Write,
 ) -> Response:
-    """Store a photo durably: 201 if it is new, and 200 with the existing one for the same bytes."""
-    arrival = take_in(server.library, upload.file.file, upload.file.filename or "")
+    """Store a photo durably: 201 if it is new, and 200 with the existing one for the same bytes.
+
+    For a clip the reply is its first frame, and the fields apply to all its frames. If a sidecar
+    cannot be used, the photo is stored without it and the `Sidecar-Fault` header says why.
+    """
+    sidecar = upload.sidecar.file.read(MAX_SIDECAR_BYTES + 1) if upload.sidecar else None
+    arrival = take_in(server.library, upload.file.file, upload.file.filename or "", sidecar)
     fields = upload.model_dump(
         include=set(PhotoFields.model_fields), exclude_none=True, exclude_unset=True
     )
 
     def add(db: Session) -> Outcome:
-        (photo, *_), is_new = photos.add_photos(
+        added, is_new = photos.add_photos(
             db, server.library, arrival, user_id=user.id, fields=fields, replace=upload.replace
         )
         if upload.incident:
-            photos.join_incident(db, photo, upload.incident)
-        import_labels(db, {photo.id: upload.labels()}, user_id=user.id)
-        announce_photos(db, [photo.id])
+            photos.add_to_incident(db, [added[0].file_id], upload.incident)
+            db.expire(added[0].file, ["incidents"])
+        ids = [photo.id for photo in added]
+        import_labels(db, dict.fromkeys(ids, upload.labels()), user_id=user.id)
+        announce_photos(db, ids)
         if is_new and not upload.concepts:
-            return 201, PhotoOut.of(Hit(photo, None, []))
+            return 201, PhotoOut.of(Hit(added[0], None, []))
         return 201 if is_new else 200, None
 
     def with_keywords() -> PhotoOut:
@@ -82,11 +93,16 @@ def add_photo(
                 return PhotoOut.of(Hit(photo, None, []))
         return get_photo(photo.id if photo else 0, server)
 
+    hashes = arrival.sha256, sidecar and hashlib.sha256(sidecar).hexdigest()
+    form = upload.model_dump(exclude={"file", "sidecar"})
     try:
-        return write(add, arrival.sha256, upload.model_dump(exclude={"file"}), then=with_keywords)
+        response = write(add, *hashes, form, then=with_keywords)
     except SceneSiftError:
         photos.remove_files(server.library, arrival.sha256)
         raise
+    if arrival.sidecar_fault:
+        response.headers["Sidecar-Fault"] = arrival.sidecar_fault
+    return response
 
 
 @router.get("/photos/{photo_id}")
@@ -111,7 +127,10 @@ def edit_photo(
 
 @router.delete("/photos/{photo_id}", status_code=204)
 def delete_photo(photo_id: RowId, _: Analyst, server: Server, write: Write) -> Response:
-    """Delete a photo and its stored files. The file that it was imported from is untouched."""
+    """Delete a photo and its stored files. The file that it was imported from is untouched.
+
+    Of a clip this deletes one frame, and the clip itself goes with its last.
+    """
     unused: list[str] = []
 
     def delete(db: Session) -> Outcome:
@@ -119,6 +138,6 @@ def delete_photo(photo_id: RowId, _: Analyst, server: Server, write: Write) -> R
         return 204, None
 
     response = write(delete)
-    for sha256 in unused:
-        photos.remove_files(server.library, sha256)
+    for key in unused:
+        photos.remove_files(server.library, key)
     return response

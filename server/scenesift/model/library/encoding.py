@@ -12,7 +12,7 @@ from scenesift.model.features.features import Features
 from scenesift.model.library import detectors, labels, tasks
 from scenesift.model.library.changes import announce_photos, collection
 from scenesift.model.library.library import Library
-from scenesift.model.library.schema import File, Photo, Task, Vector
+from scenesift.model.library.schema import Photo, Task, Vector
 from scenesift.model.library.vectors import BLOCK_PHOTOS, STORED_TYPE
 
 BATCH_PHOTOS = 32
@@ -42,9 +42,7 @@ def encode_batch(library: Library, features: Features) -> None:
     with library.database.writing() as db:
         batch = tasks.claim(db, tasks.Kind.ENCODE, limit=BATCH_PHOTOS)
         ids = [task.photo_id for task in batch]
-        hashes = dict(
-            db.execute(select(Photo.id, File.sha256).join(File).where(Photo.id.in_(ids))).all()
-        )
+        keys = {p.id: p.picture_key for p in db.scalars(select(Photo).where(Photo.id.in_(ids)))}
         done = set(
             db.execute(
                 select(Vector.photo_id, Vector.extractor).where(Vector.photo_id.in_(ids))
@@ -54,7 +52,7 @@ def encode_batch(library: Library, features: Features) -> None:
     failures: dict[Task, str] = {}
     for task in batch:
         try:
-            thumbnail = library.store.read("thumbnails", hashes[task.photo_id or 0])
+            thumbnail = library.store.read("thumbnails", keys[task.photo_id or 0])
             # Opening is lazy, so the pixels are decoded on the extractor's threads.
             pictures[task] = Image.open(BytesIO(thumbnail))
         except (OSError, NotFoundError) as error:

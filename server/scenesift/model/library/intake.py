@@ -4,34 +4,52 @@ import hashlib
 import os
 import re
 import unicodedata
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
+from io import BytesIO
+from pathlib import Path
 from typing import BinaryIO
 
 from sqlalchemy import select
 
-from scenesift.errors import TooLargeError
+from scenesift.errors import TooLargeError, UnreadableFileError
+from scenesift.model.library import heartbeat, media
 from scenesift.model.library.library import Library
-from scenesift.model.library.media import Picture, read_picture
-from scenesift.model.library.schema import File
+from scenesift.model.library.schema import File, Photo, picture_key
 
-MAX_FILE_BYTES = 2 * 1024**3
+MAX_FILE_BYTES = 32 * 1024**3
 MAX_FILENAME_CHARACTERS = 255
+_IN_MEMORY_BYTES = 64 * 1024**2
+_CHUNK_BYTES = 4 * 1024**2
 
 
 @dataclass(frozen=True)
 class Arrival:
-    """A file that is safely in the store. One that was there already is not decoded again."""
+    """A file that is safely in the store. One that was there already has no `pictures`.
+
+    `sidecar_fault` says why its sidecar could not be used.
+    """
 
     sha256: str
     filename: str
     size_bytes: int
-    picture: Picture | None
-    sidecar: bytes | None = None
+    pictures: Sequence[media.Picture] = ()
+    sidecar: media.Sidecar | None = None
+    sidecar_fault: str | None = None
 
     @classmethod
     def known(cls, file: File, sidecar: bytes | None = None) -> "Arrival":
         """Stand for a stored file that need not be read again."""
-        return cls(file.sha256, file.filename, file.size_bytes, None, sidecar)
+        return cls(file.sha256, file.filename, file.size_bytes, (), *_try_sidecar(sidecar))
+
+
+def _try_sidecar(content: bytes | None) -> tuple[media.Sidecar | None, str | None]:
+    try:
+        return None if content is None else media.read_sidecar(content), None
+    except UnreadableFileError as error:
+        return None, f"The sidecar was not used. {error}"
 
 
 def printable(path: str) -> str:
@@ -44,20 +62,62 @@ def check_size(size_bytes: int) -> None:
         raise TooLargeError(f"The file is larger than the limit of {MAX_FILE_BYTES >> 30} GiB.")
 
 
+def _recorded_keys(library: Library, sha256: str) -> set[str]:
+    with library.database.reading() as db:
+        offsets = db.scalars(select(Photo.offset_seconds).join(File).where(File.sha256 == sha256))
+        return {picture_key(sha256, offset_seconds) for offset_seconds in offsets}
+
+
 def take_in(
     library: Library, content: BinaryIO, name: str, sidecar: bytes | None = None
 ) -> Arrival:
-    """Check, thumbnail and store `content`, which must not change meanwhile."""
+    """Check, thumbnail and store a seekable file."""
+    pictures: list[media.Picture] = []
+    beat = partial(heartbeat.beat, library.database)
+    with _copy_of(library, content) as (copy, sha256, size_bytes):
+        recorded = _recorded_keys(library, sha256)
+        if not recorded or not library.store.has(sha256, *recorded):
+            with BytesIO(copy) if isinstance(copy, bytes) else copy.open("rb") as file:
+                pictures = media.read_pictures(file, beat)
+            for picture in pictures:
+                key = picture_key(sha256, picture.offset_seconds)
+                # Mending a known clip does not bring back the frames that were deleted.
+                if not recorded or key in recorded:
+                    library.store.put("thumbnails", key, picture.thumbnail, beat)
+            library.store.put("originals", sha256, copy, beat)
+    filename = printable(re.split(r"[/\\]", name)[-1])[-MAX_FILENAME_CHARACTERS:] or sha256[:12]
+    return Arrival(sha256, filename, size_bytes, pictures, *_try_sidecar(sidecar))
+
+
+@contextmanager
+def _blaming_the_file() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UnreadableFileError(f"Cannot be read: {error.strerror or error}.") from error
+
+
+@contextmanager
+def _copy_of(library: Library, content: BinaryIO) -> Iterator[tuple[bytes | Path, str, int]]:
+    """Give a copy with its hash and size, so that the bytes hashed are the bytes stored."""
     size_bytes = content.seek(0, os.SEEK_END)
     check_size(size_bytes)
-    content.seek(0)
-    sha256 = hashlib.file_digest(content, "sha256").hexdigest()  # type: ignore[call-overload]
-    filename = printable(re.split(r"[/\\]", name)[-1])[-MAX_FILENAME_CHARACTERS:] or sha256[:12]
-    with library.database.reading() as db:
-        known = db.scalar(select(File.id).where(File.sha256 == sha256)) is not None
-    if known and library.store.has(sha256):
-        return Arrival(sha256, filename, size_bytes, None, sidecar)
-    content.seek(0)
-    picture = read_picture(content)
-    library.store.put(sha256, content, picture.thumbnail)
-    return Arrival(sha256, filename, size_bytes, picture, sidecar)
+    if size_bytes <= _IN_MEMORY_BYTES:
+        with _blaming_the_file():
+            content.seek(0)
+            whole = content.read(size_bytes)
+        yield whole, hashlib.sha256(whole).hexdigest(), len(whole)
+        return
+    with _blaming_the_file():
+        media.check_header(content, size_bytes)
+        content.seek(0)
+    digest = hashlib.sha256()
+    with library.store.draft() as draft:
+        with draft.open("wb") as copy:
+            for _ in range(0, size_bytes, _CHUNK_BYTES):
+                with _blaming_the_file():
+                    chunk = content.read(_CHUNK_BYTES)
+                digest.update(chunk)
+                copy.write(chunk)
+                heartbeat.beat(library.database)
+        yield draft, digest.hexdigest(), draft.stat().st_size

@@ -1,8 +1,32 @@
-"""Reading picture files: their pixels, time, position and description."""
+"""Reading pictures, clips and their sidecars: pixels, time, position and text."""
 
-from scenesift.model.library.media.picture import Picture, read_picture, render_preview
-from scenesift.model.library.media.zones import with_zone
+from scenesift.model.library.media.picture import (
+    Picture,
+    check_header,
+    read_picture,
+    read_pictures,
+    render_preview,
+)
+from scenesift.model.library.media.sidecars import (
+    MAX_SIDECAR_BYTES,
+    SIDECAR_SUFFIXES,
+    Sidecar,
+    at_offset,
+    read_sidecar,
+)
+from scenesift.model.library.media.zones import in_zone, with_zone
 
-SIDECAR_SUFFIXES = (".xmp", ".srt")
-
-__all__ = ["SIDECAR_SUFFIXES", "Picture", "read_picture", "render_preview", "with_zone"]
+__all__ = [
+    "MAX_SIDECAR_BYTES",
+    "SIDECAR_SUFFIXES",
+    "Picture",
+    "Sidecar",
+    "at_offset",
+    "check_header",
+    "in_zone",
+    "read_picture",
+    "read_pictures",
+    "read_sidecar",
+    "render_preview",
+    "with_zone",
+]

@@ -2,7 +2,7 @@
 
 import threading
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import BinaryIO
 
 from PIL import Image
@@ -11,8 +11,11 @@ from PIL.JpegImagePlugin import JpegImageFile
 
 from scenesift.errors import TooLargeError, UnreadableFileError
 from scenesift.model.library.media.colour import shrink_to_srgb
-from scenesift.model.library.media.exif import Tags, read_tags
+from scenesift.model.library.media.exif import read_exif
 from scenesift.model.library.media.formats import Format, identify
+from scenesift.model.library.media.iptc import read_iptc
+from scenesift.model.library.media.values import Fields, unless_broken
+from scenesift.model.library.media.xmp import read_xmp
 
 # Most formats are decoded whole, at four bytes a pixel. The largest phone sensors give 200.
 MAX_MEGAPIXELS = 250
@@ -45,12 +48,14 @@ class Decoded:
     media_type: str
     width: int
     height: int
-    tags: Tags
+    fields: Fields
 
 
 def decode(file: BinaryIO, *, short_side: int, long_side: int) -> Decoded:
     """Decode a seekable file to fit within both lengths, never enlarging it."""
     file_format = identify(file)
+    if not isinstance(file_format, Format):
+        raise UnreadableFileError("The file is a video, and a still picture is needed here.")
     try:
         return _decode(file, file_format, short_side, long_side)
     except (TooLargeError, MemoryError):
@@ -74,18 +79,35 @@ def _decode(file: BinaryIO, file_format: Format, short_side: int, long_side: int
         if not isinstance(source, JpegImageFile):
             source.load()
         width, height = source.size
-        scale = min(1, short_side / min(width, height), long_side / max(width, height))
-        size = max(1, round(width * scale)), max(1, round(height * scale))
+        size = fitted(source.size, short_side, long_side)
         drafted = source.draft(None, size) if isinstance(source, JpegImageFile) else None
         image = shrink_to_srgb(source, size, box=drafted[1] if drafted else None)
         # TIFF and HEIC readers turn the pixels as they load, and then clear the orientation.
-        tags = read_tags(source)
+        orientation, exif = read_exif(source)
 
-    if tags.orientation in _UPRIGHT:
-        image = image.transpose(_UPRIGHT[tags.orientation])
-    if tags.orientation in _SIDEWAYS:
-        width, height = height, width
-    return Decoded(image, file_format.media_type, width, height, tags)
+    fields = _with_captions(source, exif)
+    return upright(Decoded(image, file_format.media_type, width, height, fields), orientation)
+
+
+def fitted(size: tuple[int, int], short_side: int, long_side: int) -> tuple[int, int]:
+    scale = min(1, short_side / min(size), long_side / max(size))
+    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
+
+
+def upright(stored: Decoded, orientation: int) -> Decoded:
+    if orientation in _SIDEWAYS:
+        stored = replace(stored, width=stored.height, height=stored.width)
+    if orientation in _UPRIGHT:
+        stored = replace(stored, image=stored.image.transpose(_UPRIGHT[orientation]))
+    return stored
+
+
+def _with_captions(source: ImageFile, exif: Fields) -> Fields:
+    """The camera is trusted on time and position, and the newest standard on text."""
+    iptc = unless_broken(lambda: read_iptc(source))
+    xmp = unless_broken(lambda: read_xmp(source.info["xmp"], or_digitised=True))
+    measured = {name: value for name, value in exif.items() if name != "description"}
+    return exif | (iptc or {}) | (xmp or {}) | measured
 
 
 def _is_streamed(source: ImageFile, file: BinaryIO) -> bool:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import BinaryIO
 
+from PIL.AvifImagePlugin import AvifImageFile
 from PIL.ImageFile import ImageFile
 from PIL.JpegImagePlugin import JpegImageFile
 from PIL.PngImagePlugin import PngImageFile
@@ -23,19 +24,29 @@ class Format:
     signature: bytes
 
 
-_FORMATS = (
+@dataclass(frozen=True)
+class ClipFormat:
+    media_type: str
+    demuxer: str
+    signature: bytes
+
+
+_FORMATS: tuple[Format | ClipFormat, ...] = (
     # An MPO, as drones write, is a JPEG with further pictures after it.
     Format("image/jpeg", JpegImageFile, rb"\xff\xd8\xff"),
     Format("image/png", PngImageFile, rb"\x89PNG\r\n\x1a\n"),
     Format("image/webp", WebPImageFile, rb"RIFF....WEBP"),
     Format("image/tiff", TiffImageFile, rb"II[*+]\x00|MM\x00[*+]"),
-    # AVIF shares the generic brands, and names itself among the compatible ones.
-    Format("image/heic", HeifImageFile, rb"....ftyp(he[iv][cxms]|m[is]f1(?!.{0,24}avi[fs]))"),
+    # AVIF shares HEIC's generic brands, and names itself among the compatible ones.
+    Format("image/avif", AvifImageFile, rb"....ftyp(m[is]f1.{0,24})?avi[fs]"),
+    Format("image/heic", HeifImageFile, rb"....ftyp(he[iv][cxms]|m[is]f1)"),
+    # Early QuickTime files have no brand.
+    ClipFormat("video/quicktime", "mov", rb"....(ftypqt|moov|mdat)|\x00\x00\x00\x08(wide|free)"),
+    # Canon's raw stills and sound files are in the same container.
+    ClipFormat("video/mp4", "mov", rb"....ftyp(?!crx |M4[AB] )"),
+    ClipFormat("video/x-msvideo", "avi", rb"RIFF....AVI "),
 )
-_VIDEO_SIGNATURES = (
-    rb"....ftyp(?!avi[fs]|m[is]f1|crx |M4[AB] )",  # MP4 and QuickTime, less stills and sound
-    rb"....(moov|mdat)|\x00\x00\x00\x08wide",  # early QuickTime
-    rb"RIFF....AVI ",
+_OTHER_VIDEO_SIGNATURES = (
     rb"\x1a\x45\xdf\xa3",  # Matroska and WebM
     rb"\x00\x00\x01[\xba\xb3]",  # MPEG
     rb"\x30\x26\xb2\x75",  # Windows Media
@@ -44,7 +55,7 @@ _VIDEO_SIGNATURES = (
 _HEAD_BYTES = 64
 
 
-def identify(file: BinaryIO) -> Format:
+def identify(file: BinaryIO) -> Format | ClipFormat:
     """Return the format of a seekable file, and leave the file at its start."""
     file.seek(0)
     head = file.read(_HEAD_BYTES)
@@ -54,6 +65,8 @@ def identify(file: BinaryIO) -> Format:
     for candidate in _FORMATS:
         if re.match(candidate.signature, head, re.DOTALL):
             return candidate
-    if any(re.match(signature, head, re.DOTALL) for signature in _VIDEO_SIGNATURES):
-        raise UnreadableFileError("The file is a video, which is not supported.")
-    raise UnreadableFileError("The file is not a JPEG, PNG, WebP, TIFF or HEIC picture.")
+    if any(re.match(signature, head, re.DOTALL) for signature in _OTHER_VIDEO_SIGNATURES):
+        raise UnreadableFileError("The file is a video, but not an MP4, MOV or AVI one.")
+    raise UnreadableFileError(
+        "The file is not a JPEG, PNG, WebP, TIFF, HEIC or AVIF picture, or an MP4, MOV or AVI clip."
+    )

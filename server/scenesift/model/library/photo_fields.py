@@ -1,0 +1,69 @@
+"""Setting a photo's fields. A person's edit outranks a catalogue, then a sidecar, then the file."""
+
+from collections.abc import Collection, Mapping
+from datetime import datetime, time, timedelta
+from typing import Any
+
+from scenesift.model.library import media
+from scenesift.model.library.library import Library
+from scenesift.model.library.schema import Photo
+from scenesift.model.library.words import searchable_words
+
+
+def describe(
+    library: Library,
+    photo: Photo,
+    fields: Mapping[str, Any],
+    *,
+    sidecar: media.Sidecar | None,
+    edited: Collection[str],
+    replace: bool,
+) -> None:
+    """Apply what came with the photo's file. Without `replace`, `fields` only fill blanks."""
+    given = {
+        name: value
+        for name, value in fields.items()
+        if name not in edited and (replace or getattr(photo, name) in (None, []))
+    }
+    if sidecar:
+        told = sidecar(photo.offset_seconds)
+        told = {name: told[name] for name in told.keys() - {*edited, *photo.given}}
+        # Editors copy the camera's time into a sidecar, often without its offset.
+        if not photo.utc_clock and told.get("taken_at", False) == photo.local_time:
+            del told["taken_at"]
+        set_fields(library, photo, told)
+    if _is_just_its_day(given.get("taken_at"), photo):
+        del given["taken_at"]
+    set_fields(library, photo, media.at_offset(given, photo.offset_seconds))
+    photo.given = sorted({*photo.given, *given})
+
+
+def _is_just_its_day(given: datetime | None, photo: Photo) -> bool:
+    """A catalogue's day with no time arrives as midnight, and the photo's own time says more."""
+    if given is None or photo.local_time is None:
+        return False
+    start = photo.local_time - timedelta(seconds=int(photo.offset_seconds or 0))
+    return given == datetime.combine(start.date(), time())
+
+
+def set_fields(library: Library, photo: Photo, fields: Mapping[str, Any]) -> None:
+    """Set the fields, then all that follows from them: the time zone, the place and the words."""
+    if photo.offset_from_position:
+        photo.utc_offset_seconds = None
+    for name, value in fields.items():
+        setattr(photo, name, value)
+    if "taken_at" in fields:
+        photo.utc_clock = False
+    if (photo.latitude, photo.longitude) == (0, 0):
+        photo.latitude = photo.longitude = None
+    latitude, longitude = photo.latitude, photo.longitude
+    town = None
+    if latitude is not None and longitude is not None:
+        town = library.places.nearest(latitude, longitude)
+    photo.place = town.name if town else None
+    photo.offset_from_position = photo.utc_offset_seconds is None
+    if taken_at := photo.taken_at:
+        zoned = media.in_zone if photo.utc_clock else media.with_zone
+        photo.taken_at = zoned(taken_at, latitude, longitude)
+    texts = [photo.file.filename, photo.subject, photo.description, *photo.tags]
+    photo.words = searchable_words(texts, (town.name, town.region, town.country) if town else ())
