@@ -18,7 +18,15 @@ class TooLargeError(UnreadableFileError):
 
 
 class NotSignedInError(SceneSiftError):
-    """The token is missing or unknown."""
+    """The token is missing or unknown, or the password is wrong."""
+
+
+class TooManyAttemptsError(SceneSiftError):
+    """Passwords are being tried too fast."""
+
+    def __init__(self, message: str, wait_seconds: int) -> None:
+        super().__init__(message)
+        self.wait_seconds = wait_seconds
 
 
 class NotAllowedError(SceneSiftError):
@@ -34,7 +42,7 @@ class ConflictError(SceneSiftError):
 
 
 class ExpiredError(SceneSiftError):
-    """A cursor whose ranking is no longer kept."""
+    """A cursor's ranking, or a write's first reply, that is no longer kept."""
 
 
 class UnavailableError(SceneSiftError):

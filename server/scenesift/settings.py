@@ -7,6 +7,8 @@ from platformdirs import user_cache_path, user_data_path
 from pydantic import Field, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from scenesift.errors import NotSignedInError
+
 
 class Settings(BaseSettings):
     """Each field is documented in docs/settings.md."""
@@ -25,6 +27,9 @@ class Settings(BaseSettings):
     detector_features: Literal["encoder", "classic"] = "encoder"
     tiles: str | None = None
     tiles_attribution: str | None = None
+    log_format: Literal["text", "json"] = "text"
+    log_level: Literal["info", "warning", "error"] | None = None
+    metrics_token: str | None = Field(default=None, min_length=16, repr=False)
 
     @field_validator("home", "cache", "model_folder")
     @classmethod
@@ -34,3 +39,11 @@ class Settings(BaseSettings):
     @property
     def token_file(self) -> Path:
         return self.home / "token"
+
+    def home_token(self) -> str:
+        if not self.token_file.exists():
+            raise NotSignedInError(
+                f"{self.token_file} is missing, as it is once the user admin has been removed. "
+                "Set SCENESIFT_URL and SCENESIFT_TOKEN."
+            )
+        return self.token_file.read_text().strip()
