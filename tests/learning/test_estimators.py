@@ -5,11 +5,11 @@ from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import check_estimator
 
 from scenesift.model.learning import experiment
-from scenesift.model.learning.base import deal_folds, out_of_fold
+from scenesift.model.learning.folds import deal_folds, out_of_fold
 from scenesift.model.learning.fusion import ScoreFusion
 from scenesift.model.learning.grouping import FeatureGrouper
-from scenesift.model.learning.guided import GuidedLogistic
 from scenesift.model.learning.hcfg import Hcfg
+from scenesift.model.learning.logistic import GuidedLogistic
 from scenesift.model.learning.mca import McaClassifier
 from scenesift.model.learning.metrics import average_precision
 from scenesift.model.learning.preprocessing import Normaliser

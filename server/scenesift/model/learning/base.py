@@ -1,7 +1,6 @@
-"""What the classifiers share: scikit-learn's conventions, and folds."""
+"""What the classifiers share: scikit-learn's conventions."""
 
-from collections.abc import Callable
-from typing import Any, Protocol, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,13 +8,10 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from scenesift.model.learning.metrics import average_precision
-from scenesift.model.learning.scorers import Flags, Indices
+from scenesift.model.learning.folds import Scores
+from scenesift.model.learning.folds import deal_folds as deal_folds
+from scenesift.model.learning.scorers import Flags
 from scenesift.model.learning.words import Floats
-
-
-class Scores(Protocol):
-    def score(self, vectors: Floats) -> Floats: ...
 
 
 class ConceptClassifier(ClassifierMixin, BaseEstimator):
@@ -51,28 +47,3 @@ class ConceptClassifier(ClassifierMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = False
         return tags
-
-
-def deal_folds(present: Flags, count: int) -> Indices:
-    """Give each photo a fold, dealing each class evenly, and in the same way every time."""
-    shuffled = np.random.default_rng(0).permutation(len(present))
-    folds = np.empty(len(present), np.int64)
-    folds[shuffled[np.argsort(present[shuffled], kind="stable")]] = np.arange(len(present)) % count
-    return folds
-
-
-def out_of_fold(
-    learn: Callable[[Floats, Flags], Scores], vectors: Floats, present: Flags, folds: Indices
-) -> Floats:
-    """Score each photo with a model that learned from the other folds."""
-    scores = np.empty(len(vectors), np.float32)
-    for fold in np.unique(folds):
-        held = folds == fold
-        scores[held] = learn(vectors[~held], present[~held]).score(vectors[held])
-    return scores
-
-
-def precision_over_folds(present: Flags, scores: Floats, folds: Indices) -> float:
-    """Average each fold's AP, since the folds' models need not share a scale."""
-    held = [folds == fold for fold in np.unique(folds[present])]
-    return float(np.mean([average_precision(present[each], scores[each]) for each in held]))

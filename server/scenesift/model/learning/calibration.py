@@ -6,10 +6,9 @@ many matches the collection holds and takes them in the new model's order.
 """
 
 import numpy as np
-from scipy.special import expit
 
 from scenesift.model.learning.scorers import Flags, Linear, floats
-from scenesift.model.learning.solver import Doubles, log_loss, minimise
+from scenesift.model.learning.solver import Doubles, Fit, expit, log_loss, minimise
 from scenesift.model.learning.words import Floats
 
 # The first guess counts as this many labels spread over the collection, plus as many as it takes
@@ -102,13 +101,15 @@ def calibrate(
     counts = _weights_of_labels(guess, present)
     stray = STRAY_LABELS * weight / (weight + len(present))
 
-    def loss(changes: Doubles) -> tuple[float, Doubles]:
-        total, slopes = against_guess(changes)
+    def loss(changes: Doubles) -> Fit:
+        total, slopes, bends = against_guess(changes)
         # Allowing for strays keeps a few labels far from the cut-off from dragging it along.
         agreement = expit(signs * (changes + offsets)[labelled])
         chance = stray + (1 - 2 * stray) * agreement
-        slopes[labelled] -= counts * signs * (1 - 2 * stray) * agreement * (1 - agreement) / chance
-        return total - float(counts @ np.log(chance)), slopes
+        pull = counts * (1 - 2 * stray) * agreement * (1 - agreement) / chance
+        slopes[labelled] -= signs * pull
+        bends[labelled] += pull * agreement
+        return total - float(counts @ np.log(chance)), slopes, bends
 
     slope, bias = (start + minimise(design, loss)) * FREEDOM
     slope = max(slope, LEAST_SLOPE) / spread

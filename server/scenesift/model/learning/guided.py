@@ -1,22 +1,19 @@
-"""A logistic model that starts from a concept's words and moves as far as its labels justify."""
-
-from dataclasses import dataclass
-from typing import Self
+"""A logistic model that starts from what words say and moves as far as its labels justify."""
 
 import numpy as np
-from scipy.linalg import cholesky, solve_triangular
-from scipy.optimize import brentq
-from scipy.special import expit
 
-from scenesift.model.learning.base import ConceptClassifier
 from scenesift.model.learning.scorers import Flags, Linear, floats
-from scenesift.model.learning.solver import log_loss, minimise
-from scenesift.model.learning.words import Detector, Floats
+from scenesift.model.learning.solver import expit, log_loss, minimise
+from scenesift.model.learning.spread import Spread
+from scenesift.model.learning.words import Floats
 
-# Directions in which photos vary by more than this many average features are damped.
-VARIANCE_FLOOR = 20.0
+# How far a typical photo's log-odds are expected to move, as a standard deviation.
+# It doubles by this many labels of each class, since one class alone shows no boundary.
+FREEDOM, BOTH_SIDES = 1.5, 15
 # Words are surer of themselves than they should be.
-TRUST_IN_WORDS = 0.5
+TRUST_IN_WORDS = 0.25
+# This many labels that confirm the words give half its weight to the company their matches keep.
+CONFIRMING = 5
 # Standard deviations of that trust and of the intercept, before any label.
 TRUST_FREEDOM, INTERCEPT_FREEDOM = 0.1, 0.5
 # What the model expects to find among the labels: shares of each class, then numbers of photos.
@@ -26,27 +23,6 @@ EXPECTED_ANYWAY, MOST_MISTAKEN = 0.3, 1.0
 MOST_DOUBT = 1.0
 
 
-@dataclass(frozen=True, eq=False)
-class Spread:
-    """How a collection's photos vary. `axes` maps a photo to about unit length around `mean`."""
-
-    mean: Floats
-    axes: Floats
-
-    @classmethod
-    def of(cls, photos: Floats) -> Self:
-        mean = floats(photos.mean(axis=0, dtype=float))
-        centred = photos - mean
-        covariance = (centred.T @ centred).astype(float) / len(photos)
-        variances = covariance.diagonal()
-        floor = VARIANCE_FLOOR * (variances + variances.mean() / 100) + 1e-12
-        root = cholesky(covariance + np.diag(floor))
-        axes = solve_triangular(root, np.eye(len(mean)))
-        # By the trace of the covariance after mapping, which is the photos' mean squared length.
-        length = np.sqrt(max(len(mean) - floor @ (axes**2).sum(axis=1), 1e-6))
-        return cls(mean, floats(axes / length))
-
-
 def _doubt(logits: Floats, present: Flags) -> float:
     """Return the shift of the words' log-odds from which learning starts.
 
@@ -54,49 +30,54 @@ def _doubt(logits: Floats, present: Flags) -> float:
     the words agree with it. It also expects most of the negatives, so those from the top of a
     search, which resemble the concept, cannot turn the model away from it.
     """
-    reach = float(np.abs(logits).max()) + 30
+    shifts = np.linspace(-logits.max() - 10, -logits.min() + 10, 64)
+    expected = expit(logits + shifts[:, None]).sum(axis=1)
     mistaken = min(EXPECTED_OF_NEGATIVES * (~present).sum(), MOST_MISTAKEN)
 
     def shift_to_expect(share: float) -> float:
         count = min(share * present.sum() + mistaken + EXPECTED_ANYWAY, 0.99 * len(present))
-        return float(brentq(lambda by: expit(logits + by).sum() - count, -reach, reach))
+        return float(np.interp(count, expected, shifts))
 
     # Positives that the words were sure of are a narrow sample, and must not teach too much.
     return max(shift_to_expect(EXPECTED_OF_POSITIVES), min(-MOST_DOUBT, shift_to_expect(1)))
 
 
-class GuidedLogistic(ConceptClassifier):
-    """Logistic regression, regularised toward `words` instead of toward zero.
+class Guide:
+    """Logistic regression, regularised toward the words' log-odds instead of toward zero.
 
     Unlabelled photos enter through `spread`, as a charge for moving their scores away from what
     the words gave them. That makes positives alone enough to learn what sets them apart, and
     never calls an unlabelled photo a negative. So `learn` accepts labels of one class.
 
-    `freedom` is how far a typical photo's log-odds are expected to move, as a standard deviation.
+    `said` is the words' log-odds for `photos`, a sample of the collection. `boldness` scales how
+    far the labels may move them.
     """
 
-    def __init__(
-        self, words: Detector | None = None, spread: Spread | None = None, freedom: float = 3.0
-    ) -> None:
-        self.words = words
-        self.spread = spread
-        self.freedom = freedom
+    def __init__(self, spread: Spread, photos: Floats, said: Floats, boldness: float = 1) -> None:
+        self._mean, self._axes, self._boldness = spread.mean, spread.axes, boldness
+        matches = floats(expit(said) - expit(said).mean())
+        toward = self._axes @ (matches @ photos @ self._axes)
+        # This scores the photos that cluster with the words' matches, as widely as the words do.
+        self._company = toward * (said.std() / ((photos @ toward).std() + 1e-12))
 
-    def learn(self, vectors: Floats, present: Flags) -> Linear:
-        spread = self.spread or Spread.of(vectors)
-        words = self.words or Detector(np.zeros_like(spread.mean), 0.0)
-        said = vectors @ words.weights + np.float32(words.bias)
+    def learn(self, inputs: Floats, present: Flags) -> Linear:
+        """Each input is a photo's vector, then the words' log-odds for it."""
+        centred, said = inputs[:, :-1] - self._mean, inputs[:, -1]
+        confirmed = float(expit(said[present]).sum()) / (len(present) + CONFIRMING)
+        company = self._company * confirmed
+        start = TRUST_IN_WORDS * (said + centred @ company)
+        shift = _doubt(floats(start), present)
+        fewest = int(min(present.sum(), (~present).sum()))
+        freedom = self._boldness * FREEDOM * (1 + min(fewest / BOTH_SIDES, 1))
         design = np.column_stack(
             [
-                (vectors - spread.mean) @ spread.axes * self.freedom,
+                centred @ self._axes * freedom,
                 said * TRUST_FREEDOM,
                 np.full_like(said, INTERCEPT_FREEDOM),
             ]
         )
-
-        shift = _doubt(floats(TRUST_IN_WORDS * said), present)
-        solution = minimise(design, log_loss(present, offsets=TRUST_IN_WORDS * said + shift))
-        turn = spread.axes @ solution[:-2] * self.freedom
+        solution = minimise(design, log_loss(present, offsets=start + shift))
+        turn = TRUST_IN_WORDS * company + self._axes @ solution[:-2] * freedom
         trust = TRUST_IN_WORDS + TRUST_FREEDOM * solution[-2]
-        bias = shift + trust * words.bias - spread.mean @ turn + INTERCEPT_FREEDOM * solution[-1]
-        return Linear(floats(trust * words.weights + turn), floats(bias))
+        bias = shift - self._mean @ turn + INTERCEPT_FREEDOM * solution[-1]
+        return Linear(floats(np.append(turn, trust)), floats(bias))

@@ -6,7 +6,8 @@ from typing import Protocol
 
 import numpy as np
 
-from scenesift.model.learning.base import ConceptClassifier, deal_folds, out_of_fold
+from scenesift.model.learning.base import ConceptClassifier
+from scenesift.model.learning.folds import FOLDS, deal_folds, out_of_fold
 from scenesift.model.learning.fusion import ScoreFusion, best_first
 from scenesift.model.learning.grouping import Correlation, FeatureGrouper
 from scenesift.model.learning.mca import McaClassifier
@@ -15,7 +16,6 @@ from scenesift.model.learning.scorers import Committee, Flags, Indices, Member, 
 from scenesift.model.learning.svm import CappedSvm
 from scenesift.model.learning.words import Floats
 
-FOLDS = 3
 # A group's SVM may fit closely, since fusion averages its noise away.
 GROUP_C = 2.0
 
@@ -43,8 +43,6 @@ def try_out(
 ) -> Candidate:
     seen = scaling.apply(vectors) if scaling else vectors
     member = Member(estimator.learn(seen, present), scaling)
-    if len(vectors) == 1:
-        return Candidate(name, member, member.score(vectors))
     return Candidate(name, member, out_of_fold(estimator.learn, seen, present, folds))
 
 

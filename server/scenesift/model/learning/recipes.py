@@ -5,12 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from scenesift.model.learning.base import deal_folds, out_of_fold, precision_over_folds
 from scenesift.model.learning.calibration import calibrate
+from scenesift.model.learning.folds import FOLDS, deal_folds, out_of_fold, precision_over_folds
 from scenesift.model.learning.fusion import ScoreFusion
-from scenesift.model.learning.guided import GuidedLogistic, Spread
 from scenesift.model.learning.hcfg import (
-    FOLDS,
     Candidate,
     Hcfg,
     Learner,
@@ -19,14 +17,16 @@ from scenesift.model.learning.hcfg import (
     top_candidates,
     try_out,
 )
+from scenesift.model.learning.logistic import GuidedLogistic
 from scenesift.model.learning.preprocessing import even_scaling
 from scenesift.model.learning.scorers import Committee, Flags, Linear, Member, Scaling, floats
+from scenesift.model.learning.spread import Spread
 from scenesift.model.learning.svm import CappedSvm
 from scenesift.model.learning.trained import TrainedDetector
 from scenesift.model.learning.words import Detector, Floats
 
 # Clean labels reward a closer fit than noisy ones, so both are offered and the folds decide.
-BOLD_C, BOLD_FREEDOM = 3.0, 8.0
+BOLD_C, BOLDNESS = 3.0, 3.0
 # Q. Choosing it for each concept follows the noise of the folds, and ranks worse.
 FUSED = 4
 
@@ -89,7 +89,7 @@ class Trial:
         everyone = [
             *filter(None, [self.by_words]),
             self.guided,
-            self._try("bold logistic", GuidedLogistic(self.words, self._spread, BOLD_FREEDOM)),
+            self._try("bold logistic", GuidedLogistic(self.words, self._spread, BOLDNESS)),
             self._try("all-features SVM", CappedSvm(), scaling),
             self._try("bold all-features SVM", CappedSvm(C=BOLD_C), scaling),
             self._try("nearly linear SVM", CappedSvm(C=BOLD_C, linear=1), scaling),

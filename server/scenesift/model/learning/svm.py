@@ -4,7 +4,7 @@ import numpy as np
 
 from scenesift.model.learning.base import ConceptClassifier
 from scenesift.model.learning.scorers import Flags, Kernel, floats, rbf_kernel, squared_distances
-from scenesift.model.learning.solver import Doubles, minimise
+from scenesift.model.learning.solver import Doubles, Fit, minimise
 from scenesift.model.learning.words import Floats
 
 # Detectors are shared without photos, so no landmark may stand for fewer than this many.
@@ -56,9 +56,10 @@ class CappedSvm(ConceptClassifier):
         signs = np.where(present, 1.0, -1.0)
         start = signs.mean()
 
-        def squared_hinge(scores: Doubles) -> tuple[float, Doubles]:
+        def squared_hinge(scores: Doubles) -> Fit:
             shortfall = np.maximum(1 - signs * (scores + start), 0)
-            return self.C * float(shortfall @ shortfall), -2 * self.C * signs * shortfall
+            total = self.C * float(shortfall @ shortfall)
+            return total, -2 * self.C * signs * shortfall, 2 * self.C * np.sign(shortfall)
 
         solution = minimise(design, squared_hinge)
         pulls = solution[width:-1]

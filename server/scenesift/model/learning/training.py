@@ -9,12 +9,13 @@ from threadpoolctl import threadpool_limits
 from scenesift.model.learning.metrics import f1_at_cut_off
 from scenesift.model.learning.recipes import Recipe, Trial
 from scenesift.model.learning.scorers import Blend, Flags
+from scenesift.model.learning.teaching import LABELS_TO_COMPARE
 from scenesift.model.learning.trained import TrainedDetector
 from scenesift.model.learning.words import Detector, Floats
 
 WORDS, CALIBRATED_WORDS, LOGISTIC, FUSION = "words", "calibrated words", "logistic", "fusion"
-# Labels of each class before recipes are compared, and before feature groups join.
-LABELS_TO_COMPARE, LABELS_TO_FUSE = 10, 30
+# Labels of each class before feature groups join.
+LABELS_TO_FUSE = 30
 # In rough standard errors of an average precision.
 CLEAR_LEAD = 2
 
