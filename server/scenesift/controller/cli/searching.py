@@ -2,17 +2,22 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich.table import Table
 
 from scenesift.controller.cli.connecting import find_server
-from scenesift.controller.cli.terminal import counted, notes, results
+from scenesift.controller.cli.terminal import notes, results
 from scenesift.settings import Settings
+from scenesift.view.wording import counted, file_or_frame, read_as
 from scenesift_client.api import Client
 
+if TYPE_CHECKING:
+    from scenesift.model.library.library import Library
+    from scenesift.model.retrieval.searcher import Searcher
 
-def _warn_if_unfinished(status: Any) -> None:
+
+def warn_if_unfinished(status: Any) -> None:
     if unfinished := status.pending + status.failed:
         notes.print(
             f"Results may be incomplete: {counted(unfinished, 'background task')} still to do. "
@@ -20,32 +25,33 @@ def _warn_if_unfinished(status: Any) -> None:
         )
 
 
-def _read_as(term: Mapping[str, Any]) -> str:
-    readings = (" and ".join(r["concepts"]) or f'"{r["text"]}"' for r in term["alternatives"])
-    return ("without " if term["excluded"] else "") + " or ".join(readings)
+def open_searcher(settings: Settings) -> tuple["Library", "Searcher"]:
+    """Load the index in this process, for when no server has it."""
+    from scenesift.controller.cli.running import prepare
+    from scenesift.controller.encoder import load_features
+    from scenesift.model.library.status import read_status
+    from scenesift.model.retrieval.searcher import Searcher
+
+    library = prepare(settings)
+    with library.database.reading() as db:
+        warn_if_unfinished(read_status(db))
+    return library, Searcher(library, load_features(settings))
 
 
 def search(settings: Settings, fields: Mapping[str, Any]) -> Any:
     """Return the body of GET /search. A running server is asked, since its index is loaded."""
     if server := find_server(settings):
         with Client(*server) as client:
-            _warn_if_unfinished(client.status())
+            warn_if_unfinished(client.status())
             return client.request("GET", "/search", params=fields).json()
 
-    from scenesift.controller.cli.running import prepare
-    from scenesift.controller.encoder import load_features
     from scenesift.controller.inputs import PageFields
-    from scenesift.model.library.status import read_status
-    from scenesift.model.retrieval.searcher import Searcher
     from scenesift.view.schemas import SearchOut
 
     asked = PageFields.model_validate(fields)
     wanted = asked.search()
-    library = prepare(settings)
-    page = Searcher(library, load_features(settings)).page(wanted, limit=asked.limit)
-    with library.database.reading() as db:
-        _warn_if_unfinished(read_status(db))
-    return SearchOut.of(page).model_dump(mode="json")
+    _, searcher = open_searcher(settings)
+    return SearchOut.of(searcher.page(wanted, limit=asked.limit)).model_dump(mode="json")
 
 
 def print_page(page: Mapping[str, Any], *, as_json: bool) -> None:
@@ -53,17 +59,19 @@ def print_page(page: Mapping[str, Any], *, as_json: bool) -> None:
         print(json.dumps(page))
         return
     if page["terms"]:
-        results.print(f"Read as: {'; '.join(map(_read_as, page['terms']))}")
+        results.print(f"Read as: {read_as(page['terms'])}")
     if not page["total"]:
         results.print(f"None detected in {counted(page['searched'], 'photo')}.")
         return
     table = Table("Id", "Score", "File", "Taken", "Place", "Keywords", box=None, pad_edge=False)
     table.columns[2].overflow = "fold"
     for photo in page["items"]:
+        alike = photo["stack_size"] - 1
         table.add_row(
             str(photo["id"]),
             "" if photo["score"] is None else f"{photo['score']:.3f}",
-            photo["filename"],
+            file_or_frame(photo["filename"], photo["offset_seconds"])
+            + (f" (+{alike:,} alike)" if alike else ""),
             (photo["taken_at"] or "")[:16].replace("T", " "),
             photo["place"],
             ", ".join(photo["keywords"][:3]),

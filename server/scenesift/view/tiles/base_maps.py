@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from scenesift.model.library.changes import collection
+from scenesift.model.library.database import Database
 from scenesift.model.library.places import Places
 from scenesift.settings import Settings
 from scenesift.view.tiles.disk_cache import DiskCache
@@ -33,3 +35,7 @@ class BaseMaps:
     def source(self, *, openstreetmap: bool) -> TileSource:
         """The user's own tiles, else OpenStreetMap if it is switched on, else the overview."""
         return self._own or (self._openstreetmap if openstreetmap else self._overview)
+
+    def in_use(self, database: Database) -> TileSource:
+        with database.reading() as db:
+            return self.source(openstreetmap=collection(db).openstreetmap)

@@ -124,12 +124,15 @@ def _width(text: str, is_city: bool) -> float:
     return _font(is_city).getlength(text)
 
 
+def roboto_file(*, bold: bool) -> str:
+    # Importing Kivy would parse the command line and start its logging.
+    style = "Bold" if bold else "Regular"
+    return str(distribution("kivy").locate_file(f"kivy/data/fonts/Roboto-{style}.ttf"))
+
+
 @cache
 def _font(is_city: bool) -> ImageFont.FreeTypeFont:
-    # Importing Kivy would parse the command line and start its logging.
-    style, size = ("Bold", 13) if is_city else ("Regular", 12)
-    path = distribution("kivy").locate_file(f"kivy/data/fonts/Roboto-{style}.ttf")
-    return ImageFont.truetype(str(path), size)
+    return ImageFont.truetype(roboto_file(bold=is_city), 13 if is_city else 12)
 
 
 @cache
