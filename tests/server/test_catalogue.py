@@ -63,7 +63,6 @@ def test_other_ways_of_saving_give_the_clean_files_result(tmp_path, content):
         ("file,taken_at\na.jpg,31/02/2024 10:00\n", 'line 2, has "31/02/2024 10:00"'),
         ("file,taken_at\na.jpg,24-05-14 10:00\n", "for a date"),
         ("file,taken_at\na.jpg,2024-05-14 10:00 EST\n", "for a date"),
-        ("file,time\na.jpg,10:00\n", "for a date"),
         ("file,taken_at\na.jpg,45426.4\n", 'line 2, has "45426.4"'),
         ("file,concepts,flood\na.jpg,Flood,0\n", "both present and absent"),
         ("file,latitude\na.jpg,47\n", "together"),
@@ -83,6 +82,9 @@ def test_what_cannot_be_read_safely_is_refused_with_its_line(tmp_path, content, 
         ["03.05.2024 21:30:00"],
         ["2024:05:03 21:30:00"],
         ["3 May 2024 21:30"],
+        ["2024-05-03 21.30"],
+        ["2024-05-03 09:30:00 PM"],
+        ["20240503_213000"],
         ["3-5-2024 21.30", "14-5-2024"],
         ["5/3/24 21:30", "5/14/24 9:00"],
         ["Friday, 3rd May 2024 at 9:30 p.m."],
@@ -97,7 +99,7 @@ def test_other_spellings_of_a_time_are_read(cells):
 
 @given(
     st.lists(st.datetimes(datetime(1970, 1, 1), datetime(2060, 1, 1)), max_size=5),
-    st.sampled_from(["%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y", "%m-%d-%Y", "%Y.%m.%d", "%b %d, %Y"]),
+    st.sampled_from(["%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y", "%m-%d-%Y", "%Y-%m-%d", "%b %d, %Y"]),
     st.sampled_from([" %H:%M:%S", ", %I:%M:%S %p", "T%H:%M:%S"]),
     st.sampled_from([("", ""), (" UTC", "Z"), (" -0530", "-05:30"), (" GMT+2", "+02:00")]),
 )
@@ -152,10 +154,10 @@ def test_a_date_and_a_time_may_each_have_a_column(tmp_path):
 
 
 def test_whatever_is_left_out_is_named(tmp_path):
-    catalogue = read(tmp_path, "name,file,Longitude (W),\nAnn,a,91,x\nBob,,92,\n")
+    catalogue = read(tmp_path, "name,file,Longitude (W),time,\nAnn,a,91,9:42,x\nBob,,92,,\n")
 
     assert [row.file for row in catalogue.rows] == ["a"]
-    assert catalogue.unused_columns == ["name", "Longitude (W)", "column 4"]
+    assert catalogue.unused_columns == ["name", "Longitude (W)", "time", "column 5"]
     assert catalogue.warnings == ["Rows that name no file were left out: line 3."]
 
 

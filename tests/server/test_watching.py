@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from scenesift.controller.cli.watching import PATIENCE_SECONDS, Watcher
+from scenesift.model.library.describing import label_from_folders
 from scenesift.model.library.drop_folders import QUIET_SECONDS, DropFolder
 from scenesift.model.library.folders import list_files
 from scenesift.settings import Settings
@@ -63,6 +64,16 @@ def test_a_file_that_is_open_for_writing_waits_however_long_it_stalls(tmp_path):
         assert folder.look(0) == folder.look(3600) == set()
 
     assert folder.look(3601) == {tmp_path / "a.jpg"}
+
+
+def test_a_folder_that_cannot_name_a_concept_holds_up_no_other(tmp_path):
+    listing = list_files([write_files(tmp_path, {"flood/a.jpg": b"", "this, that/b.jpg": b""})])
+    label_from_folders(listing, [tmp_path])
+
+    batch = DropFolder([tmp_path], []).select(listing, set(listing.files))
+
+    assert batch.files == list(batch.details) == [tmp_path / "flood/a.jpg"]
+    assert "cannot name a concept" in batch.skipped[0][1]
 
 
 def test_files_wait_for_a_server_that_is_out_of_reach(tmp_path):

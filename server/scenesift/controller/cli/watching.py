@@ -9,6 +9,7 @@ from pathlib import Path
 from scenesift.controller.cli import importing
 from scenesift.controller.cli.terminal import notes
 from scenesift.controller.cli.uploading import PutOffError
+from scenesift.model.library.describing import check_rows
 from scenesift.model.library.drop_folders import DropFolder
 from scenesift.model.library.folders import Listing
 from scenesift.model.library.intake import printable
@@ -79,6 +80,8 @@ class Watcher:
 def watch(settings: Settings, request: importing.Request, *, as_json: bool) -> None:
     # Whatever is wrong with the paths or the catalogue is said before the wait begins.
     request.list_files(settings)
+    if request.catalogue and request.catalogue_file:
+        check_rows(request.catalogue, request.catalogue_file)
     importing.print_remarks(request.catalogue, notes)
     folder = DropFolder(request.paths, importing.own_folders(settings))
 

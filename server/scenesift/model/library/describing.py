@@ -26,20 +26,28 @@ def label_from_folders(listing: Listing, roots: Sequence[Path]) -> None:
     An archive that is in no such folder is a root of its own.
     """
     for root in map(absolute, roots):
-        depth, inside, archives = len(root.parts), [], defaultdict(list)
+        depth = len(root.parts)
+        by_archive: dict[Path | None, list[Path]] = defaultdict(list)
         for path in listing.files:
             if len(path.parts) > depth and path.parts[:depth] == root.parts:
                 archive = listing.archives.get(path)
                 is_own_root = archive and root in (archive, archive.parent)
-                (archives[archive] if archive and is_own_root else inside).append(path)
-        _label_under(listing, inside, depth, None if archives else root.name)
-        for archive, members in archives.items():
-            top = {path.parts[len(archive.parts)] for path in members}
-            # Zipping a folder puts that folder around everything.
-            if len(top) == 1 and members[0].parent != archive:
-                _label_under(listing, members, len(archive.parts) + 1, top.pop())
+                by_archive[archive if is_own_root else None].append(path)
+        for archive, files in by_archive.items():
+            if archive:
+                _label_members(listing, files, archive)
             else:
-                _label_under(listing, members, len(archive.parts), archive.stem)
+                _label_under(listing, files, depth, root.name if len(by_archive) == 1 else None)
+
+
+def _label_members(listing: Listing, members: list[Path], archive: Path) -> None:
+    depth = len(archive.parts)
+    top = {path.parts[depth] for path in members}
+    # Zipping a folder puts that folder around everything.
+    if len(top) == 1 and members[0].parent != archive:
+        _label_under(listing, members, depth + 1, top.pop())
+    else:
+        _label_under(listing, members, depth, archive.stem)
 
 
 def _label_under(listing: Listing, files: list[Path], depth: int, own_name: str | None) -> None:
@@ -68,16 +76,25 @@ def apply_catalogue(listing: Listing, catalogue: Catalogue, source: Path) -> Non
         listing.skipped.append((Path(row.file), reason))
 
 
-def _merge(details: dict[str, Any], row: Row, where: str, first_line: int) -> None:
+def check_rows(catalogue: Catalogue, source: Path) -> None:
+    """Refuse a bad value now, in rows whose files have yet to arrive."""
+    for row in catalogue.rows:
+        _checked_fields(row, f"{source.name}, line {row.line}")
+
+
+def _checked_fields(row: Row, where: str) -> dict[str, Any]:
     typed = {name: [text] if name == "tags" else text for name, text in row.fields.items()}
     try:
-        fields = PhotoFields.model_validate(typed).model_dump(mode="json", exclude_unset=True)
+        return PhotoFields.model_validate(typed).model_dump(mode="json", exclude_unset=True)
     except ValidationError as error:
         fault = error.errors()[0]
         column = "".join(f', {name} "{row.fields[str(name)][:40]}"' for name in fault["loc"][:1])
         message = fault["msg"].removeprefix("Value error, ")
         raise InvalidInputError(f"{where}{column}: {message}.") from error
-    for part, new in (("fields", fields), ("labels", row.labels)):
+
+
+def _merge(details: dict[str, Any], row: Row, where: str, first_line: int) -> None:
+    for part, new in (("fields", _checked_fields(row, where)), ("labels", row.labels)):
         clashes = [name for name, value in new.items() if details[part].get(name, value) != value]
         if clashes and first_line != row.line:
             raise InvalidInputError(

@@ -10,6 +10,8 @@ from pathlib import Path
 
 import psutil
 
+from scenesift.errors import InvalidInputError
+from scenesift.model.library import concepts
 from scenesift.model.library.folders import LONE_SIDECAR, Listing, absolute, walk
 
 QUIET_SECONDS = 2
@@ -66,8 +68,11 @@ class DropFolder:
                 or not (self._has(listing, path) or (path, reason) in self._named)
             )
         ]
+        # One badly named folder must not end the watch.
+        faults = {path: fault for path in files if (fault := _bad_label(listing, path))}
+        files = [path for path in files if path not in faults]
         details = {path: listing.details[path] for path in files if path in listing.details}
-        return Listing(files, skipped, details, sidecars, listing.archives)
+        return Listing(files, [*skipped, *faults.items()], details, sidecars, listing.archives)
 
     def _has(self, listing: Listing, path: Path) -> bool:
         return listing.on_disk(path) in self._seen
@@ -79,6 +84,15 @@ class DropFolder:
     def is_as_taken(self, path: Path) -> bool:
         """Say whether the file is still there, and has not changed since it was taken."""
         return path in self._taken
+
+
+def _bad_label(listing: Listing, path: Path) -> str | None:
+    try:
+        for name in listing.details.get(path, {}).get("labels", ()):
+            concepts.check_name(name)
+    except InvalidInputError as error:
+        return str(error)
+    return None
 
 
 def _being_written() -> set[str]:

@@ -9,11 +9,11 @@ from sqlalchemy import func, insert, select
 from sqlalchemy.orm import Session
 
 from scenesift.errors import NotFoundError
-from scenesift.model.library import concepts, tasks
+from scenesift.model.library import concepts, history, tasks
 from scenesift.model.library.folders import Listing
 from scenesift.model.library.intake import printable
 from scenesift.model.library.library import Library
-from scenesift.model.library.schema import Import, SkippedFile, Task, now
+from scenesift.model.library.schema import Import, SkippedFile, Task, User, now
 
 _ROWS_AT_ONCE = 2000
 
@@ -41,7 +41,7 @@ def queue_import(library: Library, listing: Listing, *, incident: str | None) ->
         concepts.check_name(name)
     # The newest task is claimed first, so the first file goes in last.
     files, skipped = listing.files[::-1], listing.skipped
-    import_id = None
+    import_id = 0
     # Other writers get their turn between the parts of a long list.
     for start in range(0, max(len(files), len(skipped), 1), _ROWS_AT_ONCE):
         part = slice(start, start + _ROWS_AT_ONCE)
@@ -50,15 +50,19 @@ def queue_import(library: Library, listing: Listing, *, incident: str | None) ->
         ]
         skips = [{"file": printable(str(path)), "reason": why} for path, why in skipped[part]]
         with library.database.writing() as db:
-            if import_id is None:
-                record = Import(incident=incident, started_by=library.owner.id)
-                db.add(record)
-                db.flush()
-                import_id = record.id
-                tasks.retry_failed(db)
+            import_id = import_id or _begin(db, library.owner, incident)
             _add_rows(db, import_id, to_read, skips)
-    assert import_id is not None
     return import_id
+
+
+def _begin(db: Session, user: User, incident: str | None) -> int:
+    record = Import(incident=incident, started_by=user.id)
+    db.add(record)
+    db.flush()
+    with history.recording(db, "import_files", user=user):
+        history.note(db, import_id=record.id, incident=incident)
+    tasks.retry_failed(db)
+    return record.id
 
 
 def _details(listing: Listing, path: Path) -> dict[str, Any] | None:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,6 @@ from sqlalchemy.orm import Session
 from scenesift.errors import ConflictError, UnreadableFileError
 from scenesift.model.library import photos, tasks
 from scenesift.model.library.changes import announce_photos
-from scenesift.model.library.fields import PhotoFields
 from scenesift.model.library.imports import sidecar_of, source_of
 from scenesift.model.library.intake import Arrival, printable
 from scenesift.model.library.labels import import_labels
@@ -113,8 +113,10 @@ def _describe(
         details = task.details or {}
         # Copies of one photo may be filed under different concepts.
         labels[file_id] |= details.get("labels", {})
-        given = PhotoFields.model_validate(details.get("fields", {}))
-        fields[file_id] |= given.model_dump(exclude_unset=True)
+        fields[file_id] |= details.get("fields", {})
+        # They were checked when they were listed, and only the time was changed by being stored.
+        if isinstance(taken_at := fields[file_id].get("taken_at"), str):
+            fields[file_id]["taken_at"] = datetime.fromisoformat(taken_at)
     described = photos.describe_files(db, library, fields)
     by_photo = {photo.id: labels[photo.file_id] for photo in described}
     import_labels(db, by_photo, user_id=record.started_by)

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 # Each column's usual headings, without case, spaces or punctuation. The earliest present wins.
 _HEADINGS = {
-    "file": "file filepath path relativepath sourcefile filename imagefile imagepath imagename "
+    "file": "file filepath relativepath sourcefile filename path imagefile imagepath imagename "
     "photofile photoname image photo picture name",
     "subject": "subject title headline",
     "description": "description caption imagedescription desc",
     "tags": "tags keywords tag",
     "taken_at": "takenat datetimeoriginal datetime dateandtime timestamp datetaken capturedat "
-    "capturedate taken date day",
+    "capturedate date",
     "time": "time timetaken capturetime timeofday",
     "latitude": "latitude lat gpslatitude gpslat",
     "longitude": "longitude lon long lng gpslongitude gpslon gpslong",

@@ -6,6 +6,8 @@ from contextlib import suppress
 from datetime import date, datetime, time
 from functools import lru_cache
 
+# Python's own reader is laxer, and takes "21.30" for a fraction past 21:00.
+_ISO = re.compile(r"\d{4}-?\d\d-?\d\d([T _]\d\d:?\d\d(:?\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)?)?")
 _CLOCK = re.compile(
     r"(?:^|[\s,T]+(?:at )?)(\d\d?)(?:[:.h](\d\d)(?:[:.](\d\d)(?:[.,]\d+)?)?|(?=\s*[ap]))"
     r"\s*(?:([ap])\.?m\.?)?\s*(z|utc|gmt)?\s*(?:([+-])(\d\d?):?(\d\d)?)?$",
@@ -30,6 +32,10 @@ def has_clock(cell: str) -> bool:
     return _split(cell)[1] is not None
 
 
+def is_clock_alone(cell: str) -> bool:
+    return not _split(cell)[0]
+
+
 class DateColumn:
     """Any cell past the 12th of its month settles whether the whole column puts the day first."""
 
@@ -44,9 +50,8 @@ class DateColumn:
 
     def read(self, cell: str) -> date | datetime:
         """Raise ValueError if the cell fits no known spelling."""
-        for kind in (date, datetime):
-            with suppress(ValueError):
-                return kind.fromisoformat(cell)
+        if match := _ISO.fullmatch(cell):
+            return (datetime if match[1] else date).fromisoformat(cell)
         day_text, clock = _split(cell)
         day = _read_day(day_text, self._day_first)
         return datetime.combine(day, _read_clock(clock)) if clock else day

@@ -69,7 +69,8 @@ class FileFinder:
     @cached_property
     def _by_relative_path(self) -> dict[str, list[Path]]:
         """Key each file by its path from the catalogue's folder, or else from its archive."""
-        found, folder = defaultdict(list), _fold(self._folder).rstrip("/") + "/"
+        found: dict[str, list[Path]] = defaultdict(list)
+        folder = _fold(self._folder).rstrip("/") + "/"
         for real, paths in self._by_path.items():
             archive = self._listing.archives.get(paths[0])
             if archive and not folder.startswith(_fold(self._real(str(archive))) + "/"):

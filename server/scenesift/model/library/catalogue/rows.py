@@ -13,7 +13,12 @@ from scenesift.model.library.catalogue.columns import (
     heading_key,
     is_utc,
 )
-from scenesift.model.library.catalogue.dates import AmbiguousDateError, DateColumn, has_clock
+from scenesift.model.library.catalogue.dates import (
+    AmbiguousDateError,
+    DateColumn,
+    has_clock,
+    is_clock_alone,
+)
 from scenesift.model.library.catalogue.degrees import decimal_degrees
 from scenesift.model.library.catalogue.tables import Record, Table, read_table
 from scenesift.model.library.fields import split_list
@@ -131,6 +136,9 @@ class _Reader:
         """Give each line's date, with its time of day if that has a column of its own."""
         day = self._columns["taken_at"]
         texts = {line: cells[day] for line, cells in self._records if _known(cells[day])}
+        if texts and all(map(is_clock_alone, texts.values())):
+            del self._columns["taken_at"]
+            return {}
         if "time" in self._columns:
             # A spreadsheet may write midnight after each bare date.
             days = {line: text.removesuffix(" 00:00:00") for line, text in texts.items()}
