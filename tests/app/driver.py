@@ -98,6 +98,14 @@ class Driver:
         target = self.find(target) if isinstance(target, str) else target
         self.mouse(target if isinstance(target, tuple) else self.spot(target, *target.box.centre))
 
+    def judge(self, index, verdict):
+        """Click a button at the foot of a card."""
+        card = self.grid.cards[index]
+        self.click(self.spot(card, *card.actions.targets(card.action_row)[verdict].centre))
+
+    def saved(self):
+        self.until(lambda: not self.state.writes.busy)
+
     def mouse(self, point, button="left"):
         x, y = point[0], Window.height - 1 - point[1]
         scale = Window.system_size[0] / Window.width

@@ -1,5 +1,6 @@
 import os
 import time
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -135,3 +136,22 @@ def test_a_failure_is_retried_soon_unless_the_picture_is_missing(tmp_path, error
     loader.network.deliver()
 
     assert len(loader.fetched) == fetches
+
+
+@pytest.mark.parametrize("arrived", [True, False])
+def test_a_forgotten_photo_leaves_both_caches_even_if_it_was_on_its_way(tmp_path, arrived):
+    network = Network(SimpleNamespace(picture=lambda *_: b"pixels"))
+    memory = MemoryCache(100)
+    pictures = Pictures(network.backend, memory, DiskCache(tmp_path, 100), bytes, lambda p: (p, 1))
+    flagged, other = make_photo(1), make_photo(2)
+    kinds = ("thumbnail", "preview")
+    sources = [photo_source(photo, kind) for photo in (flagged, other) for kind in kinds]
+    pictures.want("grid", sources, lambda: None)
+    if arrived:
+        network.deliver()
+
+    pictures.forget(flagged)
+    network.deliver()
+
+    assert [pictures.get(source) for source in sources] == [None, None, b"pixels", b"pixels"]
+    assert (len(list(tmp_path.iterdir())), memory.used_bytes) == (2, 2)

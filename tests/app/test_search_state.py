@@ -4,38 +4,10 @@ import pytest
 
 from scenesift_client.api import RefusedError, UnreachableError
 from scenesift_client.app.state.dates import PRESETS, Days
-from scenesift_client.app.state.preferences import Preferences
 from scenesift_client.app.state.results import PAGE_SIZE
-from scenesift_client.app.state.root import AppState
 from scenesift_client.app.state.server import PATIENCE_SECONDS
 from scenesift_client.app.state.viewport import Tile
-from tests.app.fakes import FakeClient, Network
-
-
-class World:
-    def __init__(self, folder, count=150):
-        self.client = FakeClient(count)
-        self.network = Network(self.client)
-        self.now = 0
-        self.state = AppState(self.network.backend, Preferences(folder / "choices"), self.now)
-        self.search, self.map, self.viewer = self.state.search, self.state.map, self.state.viewer
-
-    def wait(self, seconds=0.5):
-        for _ in range(round(seconds * 10)):
-            self.now += 0.1
-            self.state.tick(self.now)
-            self.network.deliver()
-
-    @property
-    def ids(self):
-        return [photo.id for photo in self.search.results.photos]
-
-
-@pytest.fixture
-def world(tmp_path):
-    world = World(tmp_path)
-    world.wait()
-    return world
+from tests.app.fakes import World
 
 
 def test_a_search_typed_while_the_server_starts_is_sent_once_it_is_ready(tmp_path):
@@ -160,7 +132,7 @@ def test_results_follow_an_import_every_two_seconds_and_end_complete(tmp_path):
 
     world.wait(4)
     assert len(world.ids) == 51
-    assert not world.search.offers_refresh
+    assert world.search.offer is None
 
 
 @pytest.mark.parametrize("busy_with", ["scrolling", "a photo"])
@@ -173,12 +145,12 @@ def test_cards_being_looked_at_wait_for_refresh(world, busy_with):
     world.client.add_photo()
     world.wait(5)
     assert world.search.results is seen
-    assert world.search.offers_refresh
+    assert world.search.offer == "Refresh"
 
     world.search.run()
     world.wait()
     assert world.search.results.total == 151
-    assert not world.search.offers_refresh
+    assert world.search.offer is None
 
 
 def test_a_refresh_under_way_is_dropped_if_the_user_starts_to_scroll(world):

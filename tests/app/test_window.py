@@ -7,52 +7,16 @@ import sys
 import time
 from datetime import timedelta
 from pathlib import Path
-from unittest import mock
 
-import httpx
 import pytest
 
-from scenesift_client.api import Client, Search
-from scenesift_client.app.runtime import start_kivy
+from scenesift_client.api import Search
 from scenesift_client.app.state.pictures import photo_source
 
 
-class Cable(httpx.HTTPTransport):
-    plugged_in = True
-
-    def handle_request(self, request):
-        if not self.plugged_in:
-            raise httpx.ConnectError("unplugged")
-        return super().handle_request(request)
-
-
-@pytest.fixture(scope="module")
-def window(display, tmp_path_factory):
-    with mock.patch.dict(os.environ):
-        start_kivy(tmp_path_factory.mktemp("kivy"))
-    from kivy.base import runTouchApp, stopTouchApp
-    from kivy.core.window import Window
-
-    runTouchApp(embedded=True)
-    yield
-    stopTouchApp()
-    Window.close()
-
-
 @pytest.fixture
-def cable():
-    return Cable()
-
-
-@pytest.fixture
-def user(window, demo_server, cable, tmp_path):
-    from tests.app.driver import Driver
-
-    with Client(demo_server.url, demo_server.token, transport=cable) as client:
-        user = Driver(client, tmp_path)
-        user.results(q="")
-        yield user
-        user.close()
+def server(demo_server):
+    return demo_server
 
 
 @pytest.fixture
@@ -176,9 +140,9 @@ def test_results_come_back_where_they_were_after_a_photo(user, photos):
     user.click(user.grid.cards[4])
     user.find(f"5 of {len(photos)}")
     user.find("Keywords")
-    user.until(lambda: user.state.viewer.concepts)
+    listed = user.until(lambda: user.state.viewer.keywords.listed)
     user.until(lambda: user.app.pictures.get(photo_source(photo, "preview")))
-    assert user.state.viewer.concepts[0].concept.capitalize() in user.texts()
+    assert listed[0].capitalize() in user.texts()
     user.press("right")
     user.find(f"6 of {len(photos)}")
     user.click("Results")

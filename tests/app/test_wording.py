@@ -1,11 +1,12 @@
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 import pytest
 
-from scenesift_client.api import Status
+from scenesift_client.api import Lesson, Status
 from scenesift_client.api.models import ImportProgress
 from scenesift_client.app.state import query, wording
 from scenesift_client.app.state.dates import DayPicker, Days
+from scenesift_client.app.state.wording import needs_text, trained_text
 from tests.app.fakes import make_photo
 
 
@@ -98,3 +99,31 @@ def test_the_calendar_turns_from_a_long_month_to_a_short_one():
     # February 2024 ran from a Thursday to a Thursday.
     cells = picker.cells()
     assert (cells[0, 3], cells[4, 3], len(cells)) == (date(2024, 2, 1), date(2024, 2, 29), 29)
+
+
+@pytest.mark.parametrize(
+    ("yes", "no", "text"),
+    [
+        (3, 11, "Needs 7 more Yes"),
+        (10, 9, "Needs 1 more No"),
+        (1, 2, "Needs 9 Yes, 8 No"),
+        (10, 12, ""),
+    ],
+)
+def test_a_lesson_says_which_answers_it_lacks(yes, no, text):
+    assert needs_text(Lesson("debris", yes, no, 10, None, None)) == text
+
+
+@pytest.mark.parametrize(
+    ("minutes", "text"),
+    [
+        (-3, "just now"),
+        (0.9, "just now"),
+        (9, "9 min ago"),
+        (1500, "25 h ago"),
+        (4400, "3 days ago"),
+    ],
+)
+def test_training_is_dated_from_now(minutes, text):
+    now = datetime.now().astimezone()
+    assert trained_text(now - timedelta(minutes=minutes), now) == f"Trained {text}"

@@ -11,7 +11,7 @@ from scenesift_client.app.ui.base import Painted
 from scenesift_client.app.ui.focus import focus
 from scenesift_client.app.ui.overlay import Dialog, top_overlay
 from scenesift_client.app.ui.painter import Painter
-from scenesift_client.app.ui.text import BODY, CAPTION_BOLD, text_width
+from scenesift_client.app.ui.text import BODY
 
 SHORTCUTS = (
     (("/",), "Go to the search box"),
@@ -19,6 +19,10 @@ SHORTCUTS = (
     (("Arrows",), "Move among photos, or pan the map"),
     (("Enter",), "Open, or choose the map’s middle pin"),
     (("Esc",), "Go back"),
+    (("1", "2", "3", "F"), "Higher, Lower, Not this, Flag: hide"),
+    (("Y", "N", "S"), "Yes, No, Not sure"),
+    (("Z",), "Undo"),
+    (("R",), "Re-rank"),
     (("M",), "More like this"),
     (("+", "−", "0"), "Zoom in, zoom out, fit"),
     (("?",), "Show this list"),
@@ -30,7 +34,7 @@ _KEY_NAMES = {KivyKeyboard.keycodes[name]: name for name in _NAMED + _PAGING} | 
     KivyKeyboard.keycodes["numpadenter"]: "enter"
 }
 _FOCUS_STEPS = {"left": -1, "up": -1, "right": 1, "down": 1}
-_ROW_HEIGHT = 40
+_ROW_HEIGHT = 38
 
 
 class ShortcutList(Painted):
@@ -38,11 +42,8 @@ class ShortcutList(Painted):
         for row, (keys, meaning) in enumerate(SHORTCUTS):
             x, y = 0.0, (row + 0.5) * _ROW_HEIGHT
             for key in keys:
-                cap = Box(x, y - 14, max(text_width(key, CAPTION_BOLD) + 16, 28), 28)
-                painter.outline(cap, "outline", radius=8)
-                painter.text(key, *cap.centre, CAPTION_BOLD, align=0.5)
-                x = cap.right + 4
-            painter.text(meaning, 112, y, BODY)
+                x += painter.key_cap(key, x, y, "muted") + 4
+            painter.text(meaning, 144, y, BODY)
 
 
 class Keyboard:

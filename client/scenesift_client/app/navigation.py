@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from kivy.metrics import dp
+from kivy.properties import BooleanProperty
 from kivy.uix.widget import Widget
 
 from scenesift_client.app.state.box import Box
@@ -24,9 +25,12 @@ class Logo(Painted):
 
 
 class Destination(Control):
-    def __init__(self, icon: str, text: str, action: Job, *, current: bool = False) -> None:
+    current: bool = BooleanProperty(False)
+
+    def __init__(self, icon: str, text: str, action: Job) -> None:
         super().__init__(action, size_hint_y=None, height=dp(_ITEM_HEIGHT))
-        self.icon, self.text, self.current = icon, text, current
+        self.icon, self.text = icon, text
+        self.fbind("current", self.repaint)
 
     def paint(self, painter: Painter, box: Box) -> None:
         x, _ = box.centre

@@ -29,6 +29,8 @@ class Pointer:
             for changed in filter(None, (self._hovered, control)):
                 changed.hovered = changed is control
             self._hovered = control
+        if control:
+            control.hover_at(x, y)
         cursor = widget.cursor_at(x, y) if widget else "arrow"
         if cursor != self._cursor:
             self._cursor = cursor

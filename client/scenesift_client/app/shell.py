@@ -9,6 +9,7 @@ from scenesift_client.app.photo.screen import PhotoScreen
 from scenesift_client.app.search.screen import SearchScreen
 from scenesift_client.app.state.calls import Job
 from scenesift_client.app.state.root import AppState
+from scenesift_client.app.teach.screen import TeachScreen
 from scenesift_client.app.ui.base import Column
 from scenesift_client.app.ui.notices import Banner
 from scenesift_client.app.ui.textures import Textures
@@ -22,33 +23,47 @@ class Shell(Column):
         self._state = state
         self.search = SearchScreen(state, pictures)
         self.photo = PhotoScreen(state, pictures)
-        self.screen: SearchScreen | PhotoScreen | None = None
-        self._navigation = Navigation(
-            [Destination("magnify", "Search", self.go_to_search_box, current=True)], toggle_theme
+        self.teach = TeachScreen(state, pictures)
+        self.screen: SearchScreen | PhotoScreen | TeachScreen | None = None
+        self._destinations = {
+            self.search: Destination("magnify", "Search", self.go_to_search_box),
+            self.teach: Destination("school_outline", "Teach", state.start_teaching),
+        }
+        self._navigation = Navigation(list(self._destinations.values()), toggle_theme)
+        self._banners = (
+            Banner("Retry", lambda: state.retry(time.monotonic())),
+            Banner("Dismiss", state.writes.dismiss_error),
         )
-        self._banner = Banner("Retry", lambda: state.retry(time.monotonic()))
         self._main = Column()
-        self.bind(width=self.update)
+        self.bind(size=self.update)
         self.update()
 
     def update(self, *_: object) -> None:
         """Make the widgets show the state."""
-        narrow = self.width < dp(NARROW_BELOW)
-        screen = self.photo if self._state.viewer.photo else self.search
-        navigation = self._navigation if screen is self.search else None
+        state, narrow = self._state, self.width < dp(NARROW_BELOW)
+        screen = (
+            self.photo if state.viewer.photo else self.teach if state.teach.active else self.search
+        )
+        navigation = self._navigation if screen in self._destinations else None
         self.orientation = "vertical" if narrow else "horizontal"
         self.show(*((self._main, navigation) if narrow else (navigation, self._main)))
         self._navigation.update(narrow=narrow)
+        for place, destination in self._destinations.items():
+            destination.current = place is screen
 
-        self._banner.text = self._state.error or ""
-        self._main.show(self._banner if self._banner.text else None, screen)
+        for banner, error in zip(self._banners, (state.error, state.writes.error), strict=True):
+            banner.text = error or ""
+        self._main.show(*(banner for banner in self._banners if banner.text), screen)
         screen.update(narrow=narrow)
         if screen is not self.screen:
-            self.screen = screen
+            previous, self.screen = self.screen, screen
             screen.enter()
+            if previous is self.photo:
+                self.search.return_to(state.viewer.index)
 
     def go_to_search_box(self) -> None:
         self._state.viewer.close()
+        self._state.teach.leave()
         self.update()
         self.search.start_typing()
         self.search.search_box.field.select_all()

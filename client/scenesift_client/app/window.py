@@ -44,7 +44,6 @@ class SceneSiftApp(App):
             on_ui_thread=lambda job: Clock.schedule_once(lambda _: job()),
             changed=Clock.create_trigger(self._update),
         )
-        self.state = AppState(backend, self._preferences, time.monotonic())
         self.pictures = Pictures(
             backend,
             MemoryCache(MEMORY_CACHE_BYTES),
@@ -52,6 +51,7 @@ class SceneSiftApp(App):
             textures.decode,
             textures.upload,
         )
+        self.state = AppState(backend, self._preferences, time.monotonic(), self.pictures.forget)
 
     def build(self) -> Shell:
         self._use_theme(dark=bool(self._preferences.get("dark")))

@@ -13,6 +13,9 @@ from scenesift_client.app.ui.painter import Painter
 from scenesift_client.app.ui.text import BODY
 from scenesift_client.app.ui.textures import Textures
 
+# In a lower picture the zoom buttons lie side by side.
+_TALL = 240
+
 
 class Picture(PanZoom):
     tab_stop = False
@@ -21,19 +24,25 @@ class Picture(PanZoom):
         super().__init__()
         self.framing = Framing(1, 1, 1)
         self._pictures = pictures
-        self._photo: Photo | None = None
+        self.photo: Photo | None = None
+        self._presented: object = None
         self._buttons = zoom_buttons(self, "fit_to_screen_outline")
         self._buttons.bind(size=self._arrange)
         self.bind(pos=self._arrange, size=self._arrange)
-        self.show(self._buttons)
 
-    def present(self, photo: Photo, neighbours: Sequence[Photo]) -> None:
+    def present(self, photo: Photo | None, neighbours: Sequence[Photo]) -> None:
         """Show a photo, fitted, and fetch those that may be next."""
-        self._photo = photo
-        self.framing = replace(self.framing, aspect=photo.width / photo.height)
-        self.fit()
-        previews = [photo_source(wanted, "preview") for wanted in (photo, *neighbours)]
-        self._pictures.want("photo", [photo_source(photo, "thumbnail"), *previews], self.repaint)
+        if (photo, neighbours) == self._presented:
+            return
+        self._presented = photo, neighbours
+        if photo != self.photo:
+            self.photo = photo
+            self.framing = replace(self.framing, aspect=photo.width / photo.height if photo else 1)
+            self.fit()
+        self.show(self._buttons if photo else None)
+        own = [photo_source(photo, "thumbnail"), photo_source(photo, "preview")] if photo else []
+        previews = [photo_source(neighbour, "preview") for neighbour in neighbours]
+        self._pictures.want(type(self).__name__, own + previews, self.repaint)
 
     def pan(self, right: float, down: float) -> None:
         self._frame(self.framing.panned(right, down))
@@ -47,10 +56,10 @@ class Picture(PanZoom):
 
     def paint(self, painter: Painter, box: Box) -> None:
         painter.fill(box, "backdrop")
-        if self._photo is None:
+        if self.photo is None:
             return
-        preview = photo_source(self._photo, "preview")
-        thumbnail = photo_source(self._photo, "thumbnail")
+        preview = photo_source(self.photo, "preview")
+        thumbnail = photo_source(self.photo, "thumbnail")
         if texture := self._pictures.get(preview) or self._pictures.get(thumbnail):
             painter.picture(texture, self.framing.box)
         elif self._pictures.has_failed(preview):
@@ -65,4 +74,5 @@ class Picture(PanZoom):
         box = self.box
         self.framing = replace(self.framing, width=max(box.width, 1), height=max(box.height, 1))
         self.pan(0, 0)
+        self._buttons.orientation = "vertical" if box.height >= _TALL else "horizontal"
         self.align(self._buttons, box.inset(16), 1, 1)

@@ -1,91 +1,131 @@
 """Lays out one photo with what is known about it, and gives it its keys."""
 
+import time
 from functools import partial
 
+from kivy.core.window import Window
 from kivy.metrics import dp
-from kivy.uix.widget import Widget
+from kivy.properties import BooleanProperty
 
-from scenesift_client.api import Photo
 from scenesift_client.app.photo.details import Details
 from scenesift_client.app.photo.keywords import Keywords
 from scenesift_client.app.photo.picture import Picture
+from scenesift_client.app.photo.question import QuestionCard
+from scenesift_client.app.photo.verdict_bar import VerdictBar
+from scenesift_client.app.state.box import Box
+from scenesift_client.app.state.keywords import KeywordsState
 from scenesift_client.app.state.root import AppState
 from scenesift_client.app.state.wording import photo_title
-from scenesift_client.app.ui.base import Column, Label, Row, Rule
-from scenesift_client.app.ui.controls import FILLED, Button
+from scenesift_client.app.ui.answers import ANSWER_KEYS
+from scenesift_client.app.ui.base import Column, Label, Painted, Row, Rule
+from scenesift_client.app.ui.controls import Button
 from scenesift_client.app.ui.focus import focus
+from scenesift_client.app.ui.painter import Painter
 from scenesift_client.app.ui.scroller import ScrollPane
 from scenesift_client.app.ui.text import BODY, HEADING
 from scenesift_client.app.ui.textures import Textures
+from scenesift_client.app.ui.verdicts import VERDICT_KEYS, paint_cover
 
 _SIDE_WIDTH = 431
+_TALL = 900
+
+
+class Cover(Painted):
+    gone: bool = BooleanProperty(False)
+
+    def on_gone(self, *_: object) -> None:
+        self.repaint()
+
+    def paint(self, painter: Painter, box: Box) -> None:
+        paint_cover(painter, box, gone=self.gone)
 
 
 class PhotoScreen(Column):
     def __init__(self, state: AppState, pictures: Textures) -> None:
         self._state, self._viewer = state, state.viewer
-        self._photo: Photo | None = None
         self._title = Label("", HEADING)
         self._position = Label("", BODY, "muted", snug=True)
         self._previous = Button("", partial(state.viewer.step, -1), icon="chevron_left")
         self._next = Button("", partial(state.viewer.step, 1), icon="chevron_right")
-        bar = partial(Row, background="surface", padding=(dp(16), dp(12)), fit="height")
-        header = bar(
+        header = Row(
             Button("Results", state.viewer.close, icon="arrow_left"),
             self._title,
             self._position,
             Row(self._previous, self._next, spacing=dp(8), fit="width"),
             spacing=dp(16),
+            background="surface",
+            padding=(dp(16), dp(12)),
+            fit="height",
         )
-        self.picture = Picture(pictures)
-        self._details = Details()
-        similar = Button(
-            "More like this",
-            state.more_like_this,
-            icon="image_search_outline",
-            look=FILLED,
-            height=dp(56),
-        )
-        self._actions = Column(Rule(), bar(Widget(), similar), fit="height")
-        self._keywords = Keywords(state.viewer)
-        self._side = ScrollPane(Column(self._keywords, padding=dp(16), fit="height"))
+        self.picture, self._cover = Picture(pictures), Cover()
+        self._details, self._verdicts = Details(), VerdictBar(state)
+        self._actions = Column(Rule(), self._verdicts, fit="height")
+        self._asking: KeywordsState | None = None
+        self._panels: tuple[QuestionCard, Keywords] | tuple[()] = ()
+        self._cards = Column(padding=dp(16), spacing=dp(12), fit="height")
+        self._scrolled = Column(fit="height")
+        self._side = ScrollPane(self._scrolled)
         self._rules = {True: Rule(), False: Rule(upright=True)}
         self._main, self._body = Column(), Row()
         super().__init__(header, Rule(), self._body)
 
     def update(self, *, narrow: bool) -> None:
-        viewer, rule = self._viewer, self._rules[narrow]
-        if narrow:
-            self._side.size_hint = 1, 0.7
-            self._main.show(self.picture, self._details, rule, self._side, self._actions)
-            self._body.show(self._main)
-        else:
-            self._side.size_hint, self._side.width = (None, 1), dp(_SIDE_WIDTH)
-            self._main.show(self.picture, self._details, self._actions)
-            self._body.show(self._main, rule, self._side)
-        if not (viewer.results and (photo := viewer.photo)):
+        viewer = self._viewer
+        if not ((results := viewer.results) and (photo := viewer.photo) and viewer.keywords):
             return
-        self._position.text = f"{viewer.index + 1:,} of {viewer.results.total:,}"
+        self._arrange(narrow=narrow)
+        self._position.text = f"{viewer.index + 1:,} of {results.total:,}"
         self._previous.disabled = not viewer.can_step(-1)
         self._next.disabled = not viewer.can_step(1)
-        self._keywords.update()
-        if photo != self._photo:
-            self._photo = photo
+        self._verdicts.update()
+        self._cover.gone = results.verdicts.is_gone(photo)
+        following = results.photos[viewer.index + 1 : viewer.index + 2]
+        neighbours = [other for other in following if not results.verdicts.hides(other)]
+        self.picture.present(None if viewer.hidden else photo, neighbours)
+        if viewer.keywords is not self._asking:
+            self._asking = viewer.keywords
+            self._panels = QuestionCard(viewer.keywords), Keywords(viewer.keywords)
             self._title.text = photo_title(photo)
             self._details.present(photo)
-            self.picture.present(photo, viewer.results.photos[viewer.index + 1 : viewer.index + 2])
+            self._side.jump_to(0)
+        for panel in self._panels:
+            panel.update()
+        self._cards.show(*(() if viewer.hidden else self._panels))
 
     def enter(self) -> None:
         self.picture.fit()
         focus.stop_typing()
 
     def handle_key(self, key: str) -> bool:
+        viewer = self._viewer
         if key in ("left", "right"):
-            self._viewer.step(1 if key == "right" else -1)
+            viewer.step(1 if key == "right" else -1)
         elif key == "escape":
-            self._viewer.close()
+            viewer.close()
         elif key == "m":
             self._state.more_like_this()
+        elif key in VERDICT_KEYS:
+            viewer.judge(VERDICT_KEYS[key])
+        elif key in ANSWER_KEYS and viewer.keywords and not viewer.hidden:
+            viewer.keywords.answer(ANSWER_KEYS[key], time.monotonic())
+        elif key == "z":
+            viewer.undo()
         else:
             return self.picture.handle_zoom_key(key)
         return True
+
+    def _arrange(self, *, narrow: bool) -> None:
+        rule, picture = self._rules[narrow], self._cover if self._viewer.hidden else self.picture
+        # A small window has no room to keep the details in view.
+        small = narrow and Window.height < dp(_TALL)
+        self._scrolled.show(self._cards, self._details if small else None)
+        if narrow:
+            self._side.size_hint = 1, 0.9
+            self._main.show(
+                picture, None if small else self._details, rule, self._side, self._actions
+            )
+            self._body.show(self._main)
+        else:
+            self._side.size_hint, self._side.width = (None, 1), dp(_SIDE_WIDTH)
+            self._main.show(picture, self._details, self._actions)
+            self._body.show(self._main, rule, self._side)

@@ -4,16 +4,20 @@ from collections.abc import Callable
 from datetime import datetime
 
 from kivy.graphics.texture import Texture
+from kivy.input import MotionEvent
 
-from scenesift_client.api import Photo
+from scenesift_client.api import Photo, Verdict
+from scenesift_client.app.search.card_actions import Actions
 from scenesift_client.app.state.box import Box
-from scenesift_client.app.state.grid import CAPTION_HEIGHT
+from scenesift_client.app.state.grid import ACTIONS_HEIGHT, CAPTION_HEIGHT
 from scenesift_client.app.state.pictures import photo_source
+from scenesift_client.app.state.verdicts import Verdicts
 from scenesift_client.app.state.wording import coordinates_text, photo_title, time_text
 from scenesift_client.app.ui.controls import Control
 from scenesift_client.app.ui.painter import Painter
 from scenesift_client.app.ui.text import BODY_BOLD, CAPTION, CAPTION_BOLD, text_width
 from scenesift_client.app.ui.textures import Textures
+from scenesift_client.app.ui.verdicts import paint_cover
 
 _PADDING = 12
 _RADIUS = 12
@@ -25,25 +29,58 @@ class Card(Control):
     tab_stop = False
 
     def __init__(self, pictures: Textures, open_photo: Callable[[int], object]) -> None:
-        super().__init__(lambda: self.photo and open_photo(self.index))
+        super().__init__(self._act)
         self.index = 0
         self.photo: Photo | None = None
-        self._pictures = pictures
+        self.actions = Actions()
+        self.covered = False
+        self._pictures, self._open_photo = pictures, open_photo
+        self._verdicts: Verdicts | None = None
         self._painted_with: tuple[Texture | None, bool] = (None, False)
+        self._pointed_at: Verdict | None = None
+        self._touched = (0.0, 0.0)
 
-    def assign(self, index: int, photo: Photo | None) -> None:
-        self.index = index
+    @property
+    def action_row(self) -> Box:
+        box = self.box
+        return Box(0, box.bottom - ACTIONS_HEIGHT, box.width, ACTIONS_HEIGHT)
+
+    def assign(self, index: int, photo: Photo | None, verdicts: Verdicts | None) -> None:
+        self.index, self._verdicts = index, verdicts
         if photo != self.photo:
             self.photo, self.pressed = photo, False
             self.repaint()
+        self.show_verdict()
+
+    def show_verdict(self) -> None:
+        if (photo := self.photo) and (verdicts := self._verdicts):
+            actions = Actions(verdicts.on(photo), verdicts.can_rank, verdicts.is_gone(photo))
+            if (actions, verdicts.hides(photo)) != (self.actions, self.covered):
+                self.actions, self.covered = actions, verdicts.hides(photo)
+                self.repaint()
+
+    def hover_at(self, x: float, y: float) -> None:
+        if (verdict := self._verdict_at(*self.point_at(x, y))) != self._pointed_at:
+            self._pointed_at = verdict
+            self.repaint()
+
+    def on_touch_down(self, touch: MotionEvent) -> bool:
+        if self.collide_point(*touch.pos):
+            self._touched = self.point_at(*touch.pos)
+            self.hover_at(*touch.pos)
+        return super().on_touch_down(touch)
 
     def paint(self, painter: Painter, box: Box) -> None:
-        picture = box._replace(height=max(box.height - CAPTION_HEIGHT, 1))
+        row = self.action_row
+        picture = box._replace(height=max(row.y - CAPTION_HEIGHT, 1))
         caption = Box(0, picture.bottom, box.width, CAPTION_HEIGHT)
+        lit = self._pointed_at if self.pressed or self.hovered else None
         self._paint_picture(painter, picture)
-        painter.fill(caption, "tint" if self.pressed else "surface")
+        painter.fill(caption, "tint" if self.pressed and not lit else "surface")
+        painter.fill(row, "surface")
         if self.photo:
             _paint_caption(painter, caption, self.photo)
+            self.actions.paint(painter, row, lit)
         else:
             painter.fill(Box(_PADDING, caption.y + 13, box.width * 0.6, 12), "divider", radius=6)
             painter.fill(Box(_PADDING, caption.y + 33, box.width * 0.4, 10), "divider", radius=5)
@@ -57,6 +94,18 @@ class Card(Control):
         if self._thumbnail() != self._painted_with:
             self.repaint()
 
+    def _verdict_at(self, x: float, y: float) -> Verdict | None:
+        targets = self.actions.targets(self.action_row).items()
+        return next((name for name, box in targets if box.x <= x < box.right and y >= box.y), None)
+
+    def _act(self) -> None:
+        if not (self.photo and self._verdicts):
+            return
+        if verdict := self._verdict_at(*self._touched):
+            self._verdicts.toggle(self.photo, verdict)
+        else:
+            self._open_photo(self.index)
+
     def _thumbnail(self) -> tuple[Texture | None, bool]:
         if self.photo is None:
             return None, False
@@ -65,12 +114,18 @@ class Card(Control):
 
     def _paint_picture(self, painter: Painter, box: Box) -> None:
         texture, failed = self._painted_with = self._thumbnail()
+        if self.covered:
+            paint_cover(painter, box, gone=self.actions.gone)
+            return
         if texture:
             painter.cover(texture, box)
-            return
-        painter.fill(box, "divider")
-        if failed:
-            painter.icon("image_broken_variant", *box.centre, "outline", size=36)
+        else:
+            painter.fill(box, "divider")
+            if failed:
+                painter.icon("image_broken_variant", *box.centre, "outline", size=36)
+        if self.actions.verdict == "wrong":
+            painter.fill(box, "divider", opacity=0.82)
+            painter.badge("close_circle", "Wrong match", *box.centre, "no")
 
 
 def _paint_caption(painter: Painter, box: Box, photo: Photo) -> None:

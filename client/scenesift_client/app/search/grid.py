@@ -90,6 +90,7 @@ class PhotoGrid(Scroller, Focusable):
             self.rearrange()
         if results:
             self._cut_off.update(results)
+            self._show_verdicts()
         if self._measure() != self._grid:
             self.rearrange()
 
@@ -130,12 +131,13 @@ class PhotoGrid(Scroller, Focusable):
         self._adopt(self._measure())
         grid, photos, top = self._grid, self._photos, self.offset
         visible = grid.between(top, top + self.length)
+        verdicts = self._results.verdicts if self._results else None
         for index in [index for index in self.cards if index not in visible]:
             self._spare.append(self.cards.pop(index))
             self.remove_widget(self._spare[-1])
         for index in visible:
             card = self.cards.get(index) or self._take_card(index)
-            card.assign(index, photos[index] if photos else None)
+            card.assign(index, photos[index] if photos else None, verdicts)
             card.focused = self.focused and index == self.cursor
             box = grid.box(index)
             self.place(card, box._replace(y=box.y - top))
@@ -178,9 +180,18 @@ class PhotoGrid(Scroller, Focusable):
         return card
 
     def _request_thumbnails(self, visible: range) -> None:
-        nearby = self._photos[visible.start : visible.stop + _ROWS_AHEAD * self._grid.columns]
-        sources = [photo_source(photo, "thumbnail") for photo in nearby]
-        self._pictures.want("grid", sources, self._show_thumbnails)
+        if results := self._results:
+            nearby = results.photos[visible.start : visible.stop + _ROWS_AHEAD * self._grid.columns]
+            shown = (photo for photo in nearby if not results.verdicts.hides(photo))
+            sources = [photo_source(photo, "thumbnail") for photo in shown]
+            self._pictures.want("grid", sources, self._show_thumbnails)
+
+    def _show_verdicts(self) -> None:
+        for card in self.cards.values():
+            covered = card.covered
+            card.show_verdict()
+            if covered and not card.covered:
+                self._request_thumbnails(self._requested)
 
     def _show_thumbnails(self) -> None:
         for card in self.cards.values():

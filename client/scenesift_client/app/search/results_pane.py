@@ -9,7 +9,13 @@ from scenesift_client.app.search.summary import Summary
 from scenesift_client.app.state.root import AppState
 from scenesift_client.app.state.wording import counted
 from scenesift_client.app.ui.base import Column
-from scenesift_client.app.ui.notices import PATIENCE_SECONDS, EmptyState, Notice, ProgressLine
+from scenesift_client.app.ui.notices import (
+    NO_PHOTOS,
+    PATIENCE_SECONDS,
+    EmptyState,
+    Notice,
+    ProgressLine,
+)
 from scenesift_client.app.ui.textures import Textures
 
 
@@ -62,8 +68,7 @@ class ResultsPane(Column):
         if server.working and not (results.first_page.searched or search.has_filters):
             return Notice("progress_upload", "Importing…", "Photos appear here as they are ready.")
         if not status.photos:
-            how = "To add some, run this in a terminal: scenesift import FOLDER"
-            return Notice("image_multiple_outline", "No photos yet", how)
+            return NO_PHOTOS
         return self._nothing_found()
 
     def _nothing_found(self) -> Notice:

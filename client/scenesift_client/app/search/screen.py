@@ -11,6 +11,7 @@ from scenesift_client.app.state.root import AppState
 from scenesift_client.app.ui.base import Column, Row, Rule
 from scenesift_client.app.ui.focus import focus
 from scenesift_client.app.ui.textures import Textures
+from scenesift_client.app.ui.verdicts import VERDICT_KEYS
 
 # The map's share of the room, against 1 for the results.
 _MAP_SHARE = 0.53
@@ -45,15 +46,18 @@ class SearchScreen(Column):
         self.results.update()
 
     def enter(self) -> None:
-        """Start in the search box, or come back to the card of the photo last seen."""
-        grid, search = self.results.grid, self._state.search
+        """Start in the search box."""
         if not self._entered:
             self._entered = True
             self.start_typing()
-        elif not search.request.busy:
-            if self._state.viewer.index not in grid.cards:
-                grid.go_to(self._state.viewer.index)
-            grid.cursor = self._state.viewer.index
+
+    def return_to(self, index: int) -> None:
+        """Come back to the card of the photo last seen."""
+        grid = self.results.grid
+        if not self._state.search.request.busy:
+            if index not in grid.cards:
+                grid.go_to(index)
+            grid.cursor = index
             grid.rearrange()
 
     def start_typing(self) -> None:
@@ -61,8 +65,16 @@ class SearchScreen(Column):
 
     def handle_key(self, key: str) -> bool:
         grid = self.results.grid
-        if key == "m" and grid.photo_at_cursor:
-            self._state.search.set_like(grid.photo_at_cursor)
+        search, photo = self._state.search, grid.photo_at_cursor
+        verdicts = search.results.verdicts if search.results else None
+        if key in VERDICT_KEYS and verdicts and photo:
+            verdicts.toggle(photo, VERDICT_KEYS[key])
+        elif key == "z" and verdicts and (mark := verdicts.last_given):
+            verdicts.undo(mark.photo_id)
+        elif key == "r":
+            search.run()
+        elif key == "m" and verdicts and photo and not verdicts.hides(photo):
+            search.set_like(photo)
         elif key in _GRID_KEYS and grid.parent and (focus.typing or not focus.current):
             focus.set(grid)
         elif key == "up" and grid.focused:

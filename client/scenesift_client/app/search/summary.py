@@ -13,7 +13,7 @@ from scenesift_client.app.ui.overlay import open_menu
 from scenesift_client.app.ui.text import BODY, HEADING
 
 _SORTS: dict[Sort, str] = {"best": "Best match", "newest": "Newest first"}
-# With less room than this, Refresh and the sort menu shrink to icons.
+# With less room than this, Re-rank and the sort menu shrink to icons.
 _BUTTON_ROOM = 330
 
 
@@ -26,7 +26,7 @@ class Summary(Row):
         self._unlocated = Button("", partial(search.set_unlocated_only, True), look=LINK)
         self._pin = filter_chip("map_marker", "", partial(search.set_pin, None))
         self._gap = Widget()
-        self._refresh = Button("Refresh", search.run, icon="refresh", look=FILLED_PILL)
+        self._refresh = Button("", search.run, icon="refresh", look=FILLED_PILL)
         look = Look("surface", "outline", style=BODY, padding=14)
         self._sort = Button("", self._open_sorts, trailing="menu_down", look=look)
         self.bind(width=self.update)
@@ -49,8 +49,8 @@ class Summary(Row):
             _BUTTON_ROOM
         )
         self._sort.text, self._sort.icon = ("", "sort") if cramped else (_SORTS[search.sort], "")
-        self._refresh.text = "" if cramped else "Refresh"
-        refresh = self._refresh if search.offers_refresh else None
+        self._refresh.text = "" if cramped else search.offer or ""
+        refresh = self._refresh if search.offer else None
         self.show(self._count, detail, self._gap, refresh, self._sort)
 
     def _open_sorts(self) -> None:

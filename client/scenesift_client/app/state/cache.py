@@ -28,13 +28,16 @@ class MemoryCache(Generic[T]):
         return self._entries[key][0]
 
     def put(self, key: str, value: T, size_bytes: int) -> None:
-        if key in self._entries:
-            self.used_bytes -= self._entries.pop(key)[1]
+        self.remove(key)
         self._entries[key] = value, size_bytes
         self.used_bytes += size_bytes
         while self.used_bytes > self._limit_bytes:
             _, (_, freed) = self._entries.popitem(last=False)
             self.used_bytes -= freed
+
+    def remove(self, key: str) -> None:
+        if key in self._entries:
+            self.used_bytes -= self._entries.pop(key)[1]
 
 
 class DiskCache:
@@ -67,6 +70,10 @@ class DiskCache:
                     self._used_bytes += len(data)
                 if self._used_bytes is None or self._used_bytes > self._limit_bytes:
                     self._used_bytes = self._prune()
+
+    def remove(self, key: str) -> None:
+        with suppress(OSError):
+            self._path(key).unlink()
 
     def _path(self, key: str) -> Path:
         return self._folder / sha256(key.encode()).hexdigest()

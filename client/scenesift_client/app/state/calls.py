@@ -8,12 +8,16 @@ from queue import SimpleQueue
 from threading import Thread
 from typing import TypeVar
 
-from scenesift_client.api import Client, ClientError
+from scenesift_client.api import Client, ClientError, RefusedError
 
 T = TypeVar("T")
 Job = Callable[[], object]
 
 logger = logging.getLogger(__name__)
+
+
+def is_missing(error: ClientError) -> bool:
+    return isinstance(error, RefusedError) and error.status == 404
 
 
 class Workers:

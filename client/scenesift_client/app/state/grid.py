@@ -9,8 +9,9 @@ MARGIN = 16
 GAP = 12
 MIN_CARD_WIDTH = 240
 CAPTION_HEIGHT = 56
+ACTIONS_HEIGHT = 56
 DIVIDER_HEIGHT = 72
-_PICTURE_ASPECT = 1.55
+_PICTURE_ASPECT = 1.62
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Grid:
 
     @cached_property
     def row_height(self) -> int:
-        return round(self.card_width / _PICTURE_ASPECT) + CAPTION_HEIGHT + GAP
+        return round(self.card_width / _PICTURE_ASPECT) + CAPTION_HEIGHT + ACTIONS_HEIGHT + GAP
 
     @property
     def divider(self) -> Box:

@@ -1,33 +1,57 @@
 """The photo that is open, and stepping through the results from it."""
 
-from scenesift_client.api import ConceptScore, Photo
-from scenesift_client.app.state.calls import Backend, Latest
+from functools import partial
+
+from scenesift_client.api import Photo, Verdict
+from scenesift_client.app.state.keywords import KeywordsState
 from scenesift_client.app.state.results import Results
+from scenesift_client.app.state.writes import Writes
 
 
 class PhotoState:
-    def __init__(self, backend: Backend) -> None:
+    def __init__(self, writes: Writes) -> None:
         self.results: Results | None = None
         self.index = 0
-        self.concepts: list[ConceptScore] | None = None
-        self.request = Latest(backend)
-        self._backend = backend
+        self.keywords: KeywordsState | None = None
+        self._backend, self._writes = writes.backend, writes
         self._awaited_index: int | None = None
 
     @property
     def photo(self) -> Photo | None:
         return self.results.photos[self.index] if self.results else None
 
+    @property
+    def hidden(self) -> bool:
+        return bool(self.results and self.photo and self.results.verdicts.hides(self.photo))
+
     def open(self, results: Results, index: int) -> None:
-        self.results, self.index, self.concepts = results, index, None
-        self._awaited_index = None
+        self.close()
+        self.results, self.index, self._awaited_index = results, index, None
         results.reach(index)
-        self.load_concepts()
+        photo = results.photos[index]
+        self.keywords = KeywordsState(self._writes, photo.id, partial(results.verdicts.lose, photo))
+        self.load_keywords()
 
     def close(self) -> None:
-        self.results = None
-        self.request.cancel()
+        if self.keywords:
+            self.keywords.request.cancel()
+        self.results = self.keywords = None
         self._backend.changed()
+
+    def judge(self, verdict: Verdict) -> None:
+        if self.results and self.photo:
+            self.results.verdicts.toggle(self.photo, verdict)
+            self.load_keywords()
+
+    def undo(self) -> None:
+        """Take back whatever was last done to this photo."""
+        if not (self.results and self.photo and self.keywords):
+            return
+        mark, change = self.results.verdicts.mark_on(self.photo.id), self.keywords.last_change
+        if mark and (not change or mark.order > change.order):
+            self.judge(mark.verdict)
+        else:
+            self.keywords.undo()
 
     def can_step(self, by: int) -> bool:
         return self.results is not None and 0 <= self.index + by < self.results.total
@@ -51,9 +75,12 @@ class PhotoState:
         elif self._awaited_index is not None and self._awaited_index < len(results.photos):
             self.open(results, self._awaited_index)
 
-    def load_concepts(self) -> None:
-        if photo := self.photo:
-            self.request.call(lambda: self._backend.client.photo_concepts(photo.id), self._show)
+    def load_keywords(self) -> None:
+        """Read them once the server has heard of any verdict, which may label or hide the photo."""
+        keywords = self.keywords
 
-    def _show(self, concepts: list[ConceptScore]) -> None:
-        self.concepts = concepts
+        def load() -> None:
+            if keywords and keywords is self.keywords and not self.hidden:
+                keywords.load()
+
+        self._writes.then(load)

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Generic, TypeVar
 
-from scenesift_client.api import Client, ClientError, Photo, RefusedError
+from scenesift_client.api import Client, ClientError, Photo
 from scenesift_client.api.client import PictureKind
 from scenesift_client.app.state.cache import DiskCache, MemoryCache
-from scenesift_client.app.state.calls import Backend, Job
+from scenesift_client.app.state.calls import Backend, Job, is_missing
 
 Pixels = TypeVar("Pixels")
 Picture = TypeVar("Picture")
@@ -55,6 +55,7 @@ class Pictures(Generic[Pixels, Picture]):
         self._wanted: dict[str, tuple[dict[str, Source], Job]] = {}
         self._viewer_loading: dict[str, str] = {}
         self._retry_at: dict[str, float] = {}
+        self._unwelcome: set[str] = set()
 
     def get(self, source: Source) -> Picture | None:
         return self._memory.get(source.key)
@@ -67,6 +68,17 @@ class Pictures(Generic[Pixels, Picture]):
         missing = {source.key: source for source in sources if self.get(source) is None}
         self._wanted[viewer] = missing, settled
         self._start_loads()
+
+    def forget(self, photo: Photo) -> None:
+        """Remove the photo's pictures from this device, even those that are on their way."""
+        for key in (photo_source(photo, "thumbnail").key, photo_source(photo, "preview").key):
+            self._memory.remove(key)
+            self._disk.remove(key)
+            self._retry_at.pop(key, None)
+            for sources, _ in self._wanted.values():
+                sources.pop(key, None)
+            if key in self._viewer_loading:
+                self._unwelcome.add(key)
 
     def tick(self, now: float) -> None:
         """Try again what failed a while ago."""
@@ -99,14 +111,25 @@ class Pictures(Generic[Pixels, Picture]):
         return pixels
 
     def _arrive(self, key: str, pixels: Pixels) -> None:
-        self._memory.put(key, *self._upload(pixels))
-        self._settle(key)
+        if not self._turn_away(key):
+            self._memory.put(key, *self._upload(pixels))
+            self._settle(key)
 
     def _fail(self, key: str, error: ClientError) -> None:
-        missing = isinstance(error, RefusedError) and error.status == 404
-        wait = _RETRY_MISSING_SECONDS if missing else _RETRY_SECONDS
-        self._retry_at[key] = time.monotonic() + wait
-        self._settle(key)
+        if not self._turn_away(key):
+            wait = _RETRY_MISSING_SECONDS if is_missing(error) else _RETRY_SECONDS
+            self._retry_at[key] = time.monotonic() + wait
+            self._settle(key)
+
+    def _turn_away(self, key: str) -> bool:
+        """Undo a load that was under way when its photo was forgotten."""
+        if key not in self._unwelcome:
+            return False
+        self._unwelcome.remove(key)
+        self._disk.remove(key)
+        del self._viewer_loading[key]
+        self._start_loads()
+        return True
 
     def _settle(self, key: str) -> None:
         del self._viewer_loading[key]

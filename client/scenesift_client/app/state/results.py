@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from scenesift_client.api import ClientError, Page, Photo, RefusedError, Search
 from scenesift_client.app.state.calls import Backend, Latest
+from scenesift_client.app.state.verdicts import Verdicts
 
 PAGE_SIZE = 60
 
@@ -13,10 +14,16 @@ class Results:
     """The matches, followed on request by the less likely ones. Photos are only appended."""
 
     def __init__(
-        self, backend: Backend, search: Search, first_page: Page, expired: Callable[[], object]
+        self,
+        backend: Backend,
+        search: Search,
+        first_page: Page,
+        verdicts: Verdicts,
+        expired: Callable[[], object],
     ) -> None:
         self.search = search
         self.first_page = first_page
+        self.verdicts = verdicts
         self.photos: list[Photo] = list(first_page.items)
         self.match_count = len(self.photos)
         self.less_likely_total: int | None = None

@@ -1,20 +1,35 @@
 """All the app's state, and the rules that join its parts."""
 
-from scenesift_client.app.state.calls import Backend
+from collections.abc import Callable
+
+from scenesift_client.api import Photo
+from scenesift_client.app.state.calls import Backend, Latest
+from scenesift_client.app.state.lessons import LessonsState
 from scenesift_client.app.state.map import MapState
 from scenesift_client.app.state.photo import PhotoState
 from scenesift_client.app.state.preferences import Preferences
 from scenesift_client.app.state.results import Results
 from scenesift_client.app.state.search import SearchState
 from scenesift_client.app.state.server import ServerState
+from scenesift_client.app.state.teach import TeachState
+from scenesift_client.app.state.writes import Writes
 
 
 class AppState:
-    def __init__(self, backend: Backend, preferences: Preferences, now: float) -> None:
+    def __init__(
+        self,
+        backend: Backend,
+        preferences: Preferences,
+        now: float,
+        forget_pictures: Callable[[Photo], object],
+    ) -> None:
+        self.writes = Writes(backend)
         self.server = ServerState(backend, preferences, now)
-        self.search = SearchState(backend)
+        self.search = SearchState(self.writes, forget_pictures)
         self.map = MapState(backend)
-        self.viewer = PhotoState(backend)
+        self.viewer = PhotoState(self.writes)
+        self.teach = TeachState(self.writes)
+        self.lessons = LessonsState(backend)
         self.scrolled = False
         self._mapped: Results | None = None
         self._server_was_away = False
@@ -23,7 +38,11 @@ class AppState:
     @property
     def error(self) -> str | None:
         """Give the first cause of anything that is not working."""
-        calls = [self.search.request, self.viewer.request, self.map.pin_request, self.map.switching]
+        calls: list[Latest] = [self.search.request, self.map.pin_request, self.map.switching]
+        if self.viewer.keywords:
+            calls.append(self.viewer.keywords.request)
+        if self.teach.active:
+            calls += [self.teach.request, self.lessons.request]
         if self.search.results:
             calls.append(self.search.results.paging)
         return self.server.error or next((str(call.error) for call in calls if call.error), None)
@@ -32,8 +51,14 @@ class AppState:
         if self.search.results:
             self.viewer.open(self.search.results, index)
 
+    def start_teaching(self) -> None:
+        if not self.teach.active:
+            self.viewer.close()
+            self.teach.enter()
+            self.lessons.load(reorder=True)
+
     def more_like_this(self) -> None:
-        if photo := self.viewer.photo:
+        if (photo := self.viewer.photo) and not self.viewer.hidden:
             self.viewer.close()
             self.search.set_like(photo)
 
@@ -65,13 +90,24 @@ class AppState:
                 self._server_was_away = False
                 self._retry_calls()
             self.map.tick(now)
-            self.search.tick(now, status.revision)
-            if status.revision != self._revision and self.viewer.concepts == []:
-                self.viewer.load_concepts()
-            self._revision = status.revision
+            self.search.tick(now, status)
+            if status.revision != self._revision:
+                self._revision = status.revision
+                self._follow_collection()
+
+    def _follow_collection(self) -> None:
+        if self.viewer.keywords and self.viewer.keywords.scores == {}:
+            self.viewer.load_keywords()
+        if self.teach.active:
+            self.teach.refill()
+            if not self.lessons.request.busy:
+                self.lessons.load()
 
     def _retry_calls(self) -> None:
         self.search.retry()
         self.map.retry()
-        if self.viewer.request.error:
-            self.viewer.load_concepts()
+        if self.viewer.keywords and self.viewer.keywords.request.error:
+            self.viewer.load_keywords()
+        if self.teach.active:
+            self.teach.refill()
+            self.lessons.load()

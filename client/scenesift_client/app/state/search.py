@@ -1,14 +1,27 @@
 """What the user is looking for, and keeping the results current."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
 from typing import Literal
 
-from scenesift_client.api import Area, ConceptCount, Page, Photo, Pin, Search, Term
+from scenesift_client.api import (
+    Area,
+    ConceptCount,
+    Feedback,
+    Page,
+    Photo,
+    Pin,
+    Search,
+    Status,
+    Term,
+)
 from scenesift_client.app.state import query
-from scenesift_client.app.state.calls import Backend, Latest
+from scenesift_client.app.state.calls import Latest
 from scenesift_client.app.state.dates import ANY_TIME, Period
 from scenesift_client.app.state.results import PAGE_SIZE, Results
+from scenesift_client.app.state.verdicts import Verdicts, can_rank
+from scenesift_client.app.state.writes import AfterWrites, Writes
 
 Sort = Literal["best", "newest"]
 
@@ -17,7 +30,7 @@ REFRESH_SECONDS = 2.0
 
 
 class SearchState:
-    def __init__(self, backend: Backend) -> None:
+    def __init__(self, writes: Writes, forget_pictures: Callable[[Photo], object]) -> None:
         self.text = ""
         self.period: Period = ANY_TIME
         self.area: Area | None = None
@@ -29,19 +42,21 @@ class SearchState:
         self.results: Results | None = None
         self.total_without_pin = 0
         self.suggestions: list[ConceptCount] = []
-        self.request = Latest(backend)
+        self.request = AfterWrites(writes)
         # True while the user is looking at cards, which then must not move by themselves.
         self.held = False
 
-        self._backend = backend
-        self._suggesting = Latest(backend)
+        self._backend, self._writes = writes.backend, writes
+        self._forget_pictures = forget_pictures
+        self._suggesting = Latest(writes.backend)
         self._asked: Search | None = None
         self._automatic = False
         self._text_before_like = ""
         self._typed_at: float | None = None
         self._refreshed_at = float("-inf")
-        self._revision: int | None = None
-        self._shown_revision: int | None = None
+        self._status: Status | None = None
+        self._shown_status: Status | None = None
+        self._shown_writes = 0
 
     @property
     def loading(self) -> bool:
@@ -50,8 +65,15 @@ class SearchState:
         return paging or (self.request.busy and not self._automatic)
 
     @property
-    def offers_refresh(self) -> bool:
-        return self._frozen and self._revision != self._shown_revision and not self.request.busy
+    def offer(self) -> Literal["Re-rank", "Refresh"] | None:
+        """Name the button that brings the list up to date, if it is behind and must wait."""
+        if self.results is None or self.request.busy:
+            return None
+        if self._judged:
+            return "Re-rank"
+        if not self._outdated or self._follows:
+            return None
+        return "Refresh" if self._photos_changed else "Re-rank"
 
     @property
     def has_filters(self) -> bool:
@@ -63,8 +85,34 @@ class SearchState:
         return [term for term in terms if term.excluded]
 
     @property
+    def _judged(self) -> bool:
+        return self._writes.count != self._shown_writes
+
+    @property
+    def _outdated(self) -> bool:
+        now, shown = self._status, self._shown_status
+        return not (now and shown) or now.revision != shown.revision
+
+    @property
+    def _photos_changed(self) -> bool:
+        now, shown = self._status, self._shown_status
+        return not (now and shown) or (now.photos, now.pending) != (shown.photos, shown.pending)
+
+    @property
     def _frozen(self) -> bool:
-        return bool(self.results and (self.held or self.results.less_likely_total is not None))
+        if not (results := self.results):
+            return False
+        in_use = self.held or results.less_likely_total is not None
+        return in_use or bool(results.photos and (self._judged or results.verdicts.exist))
+
+    @property
+    def _follows(self) -> bool:
+        """Only new photos move cards by themselves. Verdicts and training wait for Re-rank."""
+        return not self._frozen and (self._photos_changed or self._empty)
+
+    @property
+    def _empty(self) -> bool:
+        return not (self.results and self.results.photos)
 
     def type(self, text: str, now: float) -> None:
         if text != self.text:
@@ -119,9 +167,9 @@ class SearchState:
         self.period, self.area, self.unlocated_only = ANY_TIME, None, False
         self._filter()
 
-    def tick(self, now: float, revision: int) -> None:
+    def tick(self, now: float, status: Status) -> None:
         """Search after a pause in typing, and follow the collection as it changes."""
-        self._revision = revision
+        self._status = status
         if self._asked is None:
             self.run()
         elif self._typed_at is not None:
@@ -131,10 +179,10 @@ class SearchState:
                     self._filter()
         elif self.request.busy:
             self._refreshed_at = now
-        elif revision != self._shown_revision and not (self._frozen or self.request.error):
+        elif self._outdated and self._follows and not self.request.error:
             # The first photos of an import should not have to wait.
-            empty = not (self.results and self.results.photos)
-            if now - self._refreshed_at >= REFRESH_SECONDS / (4 if empty else 1):
+            pause = REFRESH_SECONDS / (4 if self._empty else 1)
+            if now - self._refreshed_at >= pause:
                 self._refreshed_at = now
                 self.run(automatic=True)
 
@@ -145,27 +193,28 @@ class SearchState:
             self.results.retry()
 
     def run(self, *, automatic: bool = False) -> None:
-        if self._revision is None:
+        if self._status is None:
             # The server is still starting. The first tick after that sends the search.
             self._backend.changed()
             return
-        client, revision = self._backend.client, self._revision
+        client, status = self._backend.client, self._status
         search = self._asked = self._build()
         self._automatic, self._typed_at = automatic, None
 
-        def fetch() -> tuple[Page, int]:
+        def fetch() -> tuple[Page, int, list[Feedback] | None]:
             page = client.search(search, limit=PAGE_SIZE)
             whole = client.search(replace(search, pin=None), limit=1) if search.pin else page
-            return page, whole.total
+            return page, whole.total, client.feedback(search) if can_rank(search, page) else None
 
-        def show(reply: tuple[Page, int]) -> None:
+        def show(reply: tuple[Page, int, list[Feedback] | None]) -> None:
             if automatic and self._frozen:
                 return
-            page, self.total_without_pin = reply
+            page, self.total_without_pin, standing = reply
             if self.results:
                 self.results.paging.cancel()
-            self.results = Results(self._backend, search, page, expired=self.run)
-            self._shown_revision = revision
+            verdicts = Verdicts(self._writes, search, standing, self._forget_pictures)
+            self.results = Results(self._backend, search, page, verdicts, expired=self.run)
+            self._shown_status, self._shown_writes = status, self._writes.count
             self._suggesting.call(
                 lambda: client.concept_counts(search), self._suggest, lambda _: self._suggest([])
             )

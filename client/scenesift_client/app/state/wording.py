@@ -3,7 +3,7 @@
 from datetime import date, datetime
 from itertools import accumulate
 
-from scenesift_client.api import Photo, Status
+from scenesift_client.api import Lesson, Photo, Status
 
 # About what a card has room for.
 _TITLE_CHARACTERS = 27
@@ -61,6 +61,38 @@ def offset_text(taken_at: datetime) -> str:
         return "UTC"
     hours, minutes = divmod(abs(total), 60)
     return f"UTC{'+' if total > 0 else '−'}{hours}" + (f":{minutes:02}" if minutes else "")
+
+
+def where_and_when(photo: Photo, now: datetime) -> str:
+    when = time_text(photo.taken_at, now) if photo.taken_at else None
+    return " · ".join(filter(None, (photo.place or coordinates_text(photo, digits=2), when)))
+
+
+def percent(fraction: float) -> str:
+    # Only a person's answer is certain, so an estimate never rounds up to 100%.
+    return f"{min(fraction, 0.99):.0%}"
+
+
+def answer_text(present: bool | None) -> str:
+    return {True: "Yes", False: "No", None: "Not sure"}[present]
+
+
+def needs_text(lesson: Lesson) -> str:
+    """Say which answers are missing before the accuracy can be estimated, if any are."""
+    yes, no = (max(lesson.labels_needed - count, 0) for count in (lesson.yes, lesson.no))
+    if yes and no:
+        return f"Needs {yes} Yes, {no} No"
+    return f"Needs {yes or no} more {answer_text(bool(yes))}" if yes or no else ""
+
+
+def trained_text(trained_at: datetime | None, now: datetime) -> str:
+    if trained_at is None:
+        return "Not trained yet"
+    minutes = int((now - trained_at).total_seconds() // 60)
+    for least, unit, name in ((2, 24 * 60, "days"), (1, 60, "h"), (1, 1, "min")):
+        if minutes >= least * unit:
+            return f"Trained {minutes // unit} {name} ago"
+    return "Trained just now"
 
 
 def progress_text(status: Status) -> str:

@@ -9,7 +9,7 @@ from kivy.properties import BooleanProperty, ObjectProperty, StringProperty
 
 from scenesift_client.app.state.box import Box
 from scenesift_client.app.state.calls import Job
-from scenesift_client.app.ui.base import Column
+from scenesift_client.app.ui.base import Column, to_dp
 from scenesift_client.app.ui.focus import Focusable
 from scenesift_client.app.ui.gestures import PanZoom, has_dragged, is_press
 from scenesift_client.app.ui.painter import Painter
@@ -18,6 +18,7 @@ from scenesift_client.app.ui.theme import Role
 
 TARGET = 48
 _ICON_ROOM = 28
+_KEY_ROOM = 40
 _MAX_TEXT_WIDTH = 220
 
 
@@ -31,6 +32,8 @@ class Look:
     radius: int = 12
     padding: int = 16
     underlined: bool = False
+    centred: bool = False
+    icon_size: int = 22
 
 
 OUTLINED = Look("surface", "outline")
@@ -40,6 +43,7 @@ FILLED_PILL = replace(FILLED, radius=24)
 PLAIN = Look(style=BODY, padding=14)
 CHOSEN = Look("tint", ink="primary", radius=8, padding=14)
 QUIET = Look(ink="muted")
+ACTION = Look(ink="primary", padding=12, centred=True)
 LINK = Look(ink="primary", padding=4, radius=8, underlined=True)
 SUGGESTION = Look("background", icon_ink="primary", style=BODY, radius=24, padding=14)
 FILTER = Look("tint", "primary", "primary", radius=24, padding=14)
@@ -59,6 +63,9 @@ class Control(Focusable):
 
     def cursor_at(self, x: float, y: float) -> str:
         return "arrow" if self.disabled else "hand"
+
+    def hover_at(self, x: float, y: float) -> None:
+        """Hear where in the window the mouse is, while it is over the control."""
 
     def handle_key(self, key: str) -> bool:
         if key not in ("enter", "spacebar") or self.disabled:
@@ -87,31 +94,37 @@ class Control(Focusable):
 
 
 class Button(Control):
-    """An icon, a text, a count and a trailing icon, each optional. It is as wide as they are."""
+    """An icon, a text, a count, a key and a trailing icon, each optional. It is as wide as they."""
 
     text: str = StringProperty()
     icon: str = StringProperty()
     count: str = StringProperty()
+    key: str = StringProperty()
     trailing: str = StringProperty()
     look: Look = ObjectProperty(OUTLINED)
 
     def __init__(self, text: str, action: Job, **options: Any) -> None:
         sizing = {"size_hint": (None, None), "height": dp(TARGET), "pos_hint": {"center_y": 0.5}}
         super().__init__(action, text=text, **(sizing | options))
-        for name in ("text", "icon", "count", "trailing", "look"):
+        for name in ("text", "icon", "count", "key", "trailing", "look"):
             self.fbind(name, self._measure)
         self._measure()
 
     def _measure(self, *_: object) -> None:
         self._line = shortened(self.text, self.look.style, _MAX_TEXT_WIDTH)
         width = text_width(self._line, self.look.style) + 2 * self.look.padding
-        width += _ICON_ROOM * (bool(self.icon) + bool(self.trailing))
+        width += (self.look.icon_size + 6) * bool(self.icon) + _ICON_ROOM * bool(self.trailing)
+        width += _KEY_ROOM * bool(self.key)
         width += text_width(self.count, CAPTION_BOLD) + 8 * bool(self.count)
         self.size_hint_min_x = self.width = dp(round(width) if self.text else TARGET)
         self.repaint()
 
     def paint(self, painter: Painter, box: Box) -> None:
-        look = replace(OUTLINED, border="divider", ink="outline") if self.disabled else self.look
+        look = self.look
+        if self.disabled:
+            fill: Role | None = "surface" if look.fill else None
+            border: Role | None = "divider" if look.fill else None
+            look = replace(look, fill=fill, border=border, ink="outline", icon_ink=None)
         if look.fill:
             painter.fill(box, look.fill, look.radius)
         if self.pressed or self.hovered:
@@ -127,13 +140,18 @@ class Button(Control):
 
     def _paint_parts(self, painter: Painter, box: Box, look: Look) -> None:
         x, middle = float(look.padding), box.height / 2
+        if look.centred:
+            x += (box.width - to_dp(self.size_hint_min_x)) / 2
         if self.icon:
-            painter.icon(self.icon, x + 10, middle, look.icon_ink or look.ink, size=22)
-            x += _ICON_ROOM
+            size = look.icon_size
+            painter.icon(self.icon, x + size / 2 - 1, middle, look.icon_ink or look.ink, size)
+            x += size + 6
         width = painter.text(self._line, x, middle, look.style, look.ink)
         if look.underlined:
             painter.fill(Box(x, middle + 8, width, 1), look.ink)
         painter.text(self.count, x + width + 8, middle, CAPTION_BOLD, "muted")
+        if self.key:
+            painter.key_cap(self.key, x + width + 12, middle, look.ink)
         if self.trailing:
             painter.icon(self.trailing, box.right - look.padding - 9, middle, look.ink, size=22)
 

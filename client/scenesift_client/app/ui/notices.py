@@ -69,6 +69,13 @@ class Notice:
     actions: Sequence[tuple[str, Job]] = ()
 
 
+NO_PHOTOS = Notice(
+    "image_multiple_outline",
+    "No photos yet",
+    "To add some, run this in a terminal: scenesift import FOLDER",
+)
+
+
 class Emblem(Painted):
     def __init__(self, icon: str) -> None:
         super().__init__(size_hint_y=None, height=dp(80))

@@ -17,6 +17,8 @@ from scenesift_client.app.ui.gestures import is_press
 from scenesift_client.app.ui.painter import Painter
 from scenesift_client.app.ui.text import HEADING
 
+_WIDE_MENU = 280
+
 
 class Overlay(Painted):
     """Shows a panel under `anchor`, or else in the middle. Esc or a tap outside closes it."""
@@ -57,7 +59,8 @@ class Overlay(Painted):
     def _place_panel(self, *_: object) -> None:
         panel, anchor = self._panel, self._anchor
         if anchor:
-            panel.pos = anchor.right - panel.width, max(anchor.y - dp(4) - panel.height, 0)
+            below = anchor.y - dp(4) - panel.height
+            panel.pos = anchor.right - panel.width, below if below >= 0 else anchor.top + dp(4)
         else:
             self.align(panel, self.box, 0.5, 0.5)
 
@@ -67,7 +70,11 @@ def top_overlay() -> Overlay | None:
 
 
 class Dialog(Overlay):
-    def __init__(self, title: str, *content: Widget, width: float = 480) -> None:
+    def __init__(
+        self, title: str, *content: Widget, width: float = 480, typing: Focusable | None = None
+    ) -> None:
+        """`typing` is a text box that takes the focus however the dialog is opened."""
+        self._typing = typing
         close = Button("", self.close, icon="close", look=QUIET)
         panel = Panel(
             Row(Label(title, HEADING), close, fit="height"),
@@ -79,6 +86,11 @@ class Dialog(Overlay):
             width=min(dp(width), Window.width - dp(32)),
         )
         super().__init__(panel)
+
+    def open(self, first: Focusable | None = None) -> None:
+        super().open(first)
+        if self._typing:
+            focus.set(self._typing)
 
 
 def open_menu(anchor: Widget, choices: Sequence[tuple[str, bool, Job]]) -> None:
@@ -98,7 +110,9 @@ def open_menu(anchor: Widget, choices: Sequence[tuple[str, bool, Job]]) -> None:
         )
         for label, current, action in choices
     ]
-    width = max(anchor.width, *(button.width + dp(TARGET) for button in buttons))
+    width = max(
+        min(anchor.width, dp(_WIDE_MENU)), *(button.width + dp(TARGET) for button in buttons)
+    )
     panel = Panel(*buttons, padding=dp(4), fit="height", size_hint_x=None, width=width)
     overlay = Overlay(panel, anchor)
     overlay.open(next((button for button in buttons if button.trailing), None))

@@ -6,7 +6,15 @@ from kivy.metrics import dp
 
 from scenesift_client.app.state.box import WHOLE, Box
 from scenesift_client.app.ui import shapes, theme
-from scenesift_client.app.ui.text import Style, rendered, rendered_icon, shortened
+from scenesift_client.app.ui.text import (
+    BODY_BOLD,
+    CAPTION_BOLD,
+    Style,
+    rendered,
+    rendered_icon,
+    shortened,
+    text_width,
+)
 from scenesift_client.app.ui.theme import Role
 
 
@@ -40,7 +48,22 @@ class Painter:
     def bar(self, box: Box, fraction: float) -> None:
         radius = box.height / 2
         self.fill(box, "divider", radius)
-        self.fill(box._replace(width=max(box.width * fraction, box.height)), "primary", radius)
+        if fraction > 0:
+            self.fill(box._replace(width=max(box.width * fraction, box.height)), "primary", radius)
+
+    def key_cap(self, key: str, x: float, middle: float, colour: Role = "text") -> float:
+        """Draw a key of the keyboard, and return its width."""
+        cap = Box(x, middle - 14, max(text_width(key, CAPTION_BOLD) + 16, 28), 28)
+        self.outline(cap, colour, radius=8)
+        self.text(key, *cap.centre, CAPTION_BOLD, colour, align=0.5)
+        return cap.width
+
+    def badge(self, icon: str, text: str, x: float, y: float, colour: Role) -> None:
+        """Draw an icon and a few words on a surface, centred on the point."""
+        box = Box.around(x, y, text_width(text, BODY_BOLD) + 54, 36)
+        self.fill(box, "surface", radius=8)
+        self.icon(icon, box.x + 22, y, colour, size=22)
+        self.text(text, box.x + 40, y, BODY_BOLD, colour)
 
     def picture(self, texture: Texture, box: Box, part: Box = WHOLE) -> None:
         """Stretch a part of the texture, given in fractions of it, over the box."""

@@ -19,6 +19,7 @@ class Style(NamedTuple):
     bold: bool = False
 
 
+QUESTION = Style(28, bold=True)
 HEADING = Style(20, bold=True)
 BODY = Style(16)
 BODY_BOLD = Style(16, bold=True)

@@ -1,0 +1,134 @@
+"""This user's verdicts on one list of results."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from scenesift_client.api import Client, Feedback, Page, Photo, Search, Verdict
+from scenesift_client.app.state.writes import AfterWrites, Writes
+
+
+def can_rank(search: Search, page: Page) -> bool:
+    """Say whether the search asks for anything that a photo could match better or worse."""
+    return search.like is not None or any(not term.excluded for term in page.terms)
+
+
+@dataclass(eq=False)
+class Mark:
+    """A verdict. It has an id once the server has it, and an `order` if it was given here."""
+
+    photo_id: int
+    verdict: Verdict
+    id: int | None = None
+    order: int = 0
+    withdrawing: bool = False
+
+
+class Verdicts:
+    """A photo's newest mark stands. As on the server, undoing it uncovers the one before."""
+
+    def __init__(
+        self,
+        writes: Writes,
+        search: Search,
+        standing: Sequence[Feedback] | None,
+        forget_pictures: Callable[[Photo], object],
+    ) -> None:
+        """`standing` is None for a search that cannot be ranked."""
+        self.can_rank = standing is not None
+        self._writes, self._search, self._forget_pictures = writes, search, forget_pictures
+        self._marks: dict[int, list[Mark]] = {}
+        self._gone: set[int] = set()
+        self._reading = AfterWrites(writes)
+        self._adopt(standing or ())
+
+    @property
+    def exist(self) -> bool:
+        return any(self._marks.values())
+
+    @property
+    def last_given(self) -> Mark | None:
+        given = (mark for mark in map(self.mark_on, self._marks) if mark and mark.order)
+        return max(given, key=lambda mark: mark.order, default=None)
+
+    def mark_on(self, photo_id: int) -> Mark | None:
+        marks = reversed(self._marks.get(photo_id, ()))
+        return next((mark for mark in marks if not mark.withdrawing), None)
+
+    def on(self, photo: Photo) -> Verdict | None:
+        mark = self.mark_on(photo.id)
+        return mark.verdict if mark else None
+
+    def hides(self, photo: Photo) -> bool:
+        """Say whether the server withholds the photo, as it does until it hears of an undo."""
+        return self.is_gone(photo) or self._has_flag(photo.id)
+
+    def is_gone(self, photo: Photo) -> bool:
+        return photo.id in self._gone
+
+    def allows(self, photo: Photo, verdict: Verdict) -> bool:
+        if self.is_gone(photo):
+            return False
+        return verdict == "flag" or (self.can_rank and self.on(photo) != "flag")
+
+    def lose(self, photo: Photo) -> None:
+        """Note that someone else has flagged or deleted the photo."""
+        if not self.hides(photo):
+            self._gone.add(photo.id)
+            self._forget_pictures(photo)
+
+    def toggle(self, photo: Photo, verdict: Verdict) -> None:
+        """Give the verdict, or undo it if it stands."""
+        if verdict == self.on(photo):
+            self.undo(photo.id)
+        elif self.allows(photo, verdict):
+            self._give(Mark(photo.id, verdict, order=self._writes.count + 1))
+            if verdict == "flag":
+                self._forget_pictures(photo)
+
+    def undo(self, photo_id: int) -> None:
+        if not (mark := self.mark_on(photo_id)):
+            return
+
+        def send(client: Client) -> None:
+            # The verdict was ahead in the queue, so with no id by now it never arrived.
+            if mark.id is not None:
+                client.undo_feedback(mark.id)
+
+        def done(_: None) -> None:
+            self._drop(mark)
+            if self.can_rank:
+                # It may have replaced a verdict from before this list was loaded.
+                read = partial(self._writes.backend.client.feedback, self._search)
+                self._reading.call(read, self._adopt)
+
+        def roll_back(_: object) -> None:
+            mark.withdrawing = False
+
+        mark.withdrawing = True
+        self._writes.send(send, done, roll_back)
+
+    def _give(self, mark: Mark) -> None:
+        def done(feedback: Feedback) -> None:
+            mark.id = feedback.id
+
+        self._marks.setdefault(mark.photo_id, []).append(mark)
+        self._writes.send(
+            lambda client: client.give_feedback(mark.photo_id, self._search, mark.verdict),
+            done,
+            lambda _: self._drop(mark),
+        )
+
+    def _drop(self, mark: Mark) -> None:
+        self._marks[mark.photo_id] = [m for m in self._marks[mark.photo_id] if m is not mark]
+
+    def _has_flag(self, photo_id: int) -> bool:
+        return any(mark.verdict == "flag" for mark in self._marks.get(photo_id, ()))
+
+    def _adopt(self, standing: Sequence[Feedback]) -> None:
+        """Agree with the server. Flags are left alone: they outlive the query."""
+        listed = {given.photo_id: given for given in standing if given.verdict != "flag"}
+        for photo_id in listed.keys() | self._marks.keys():
+            mark, given = self.mark_on(photo_id), listed.get(photo_id)
+            if not self._has_flag(photo_id) and (mark and mark.id) != (given and given.id):
+                self._marks[photo_id] = [Mark(photo_id, given.verdict, given.id)] if given else []
