@@ -69,18 +69,28 @@ def _evaluate(
 def _print_tables(evaluation: Evaluation) -> None:
     for line in tables.left_out(evaluation):
         results.print(printable(line))
+    photos = counted(evaluation.photos, "photo")
     for kind, measured in evaluation.features.items():
-        (first, *headings), *rows = tables.precision_table(measured)
-        numbers = (
-            Column(heading, justify="right", width=max(5, *map(len, heading.split())))
-            for heading in headings
-        )
-        table = Table(Column(first, overflow="fold"), *numbers, box=box.SIMPLE, padding=0)
-        for number, row in enumerate(rows, 1):
-            table.add_row(*map(printable, row), end_section=number == len(measured.concepts))
-        photos = counted(evaluation.photos, "photo")
         results.print(f"Three-fold average precision on {kind} features, {photos}")
-        results.print(table, soft_wrap=False)
+        _print_table(tables.precision_table(measured), section=len(measured.concepts))
+        if measured.questions:
+            results.print(f"Questions about each photo, on {kind} features")
+            _print_table(tables.question_table(measured.questions), measured.questions.count)
+        for line in tables.question_notes(measured.questions):
+            results.print(line)
+
+
+def _print_table(cells: list[list[str]], section: int) -> None:
+    """Leave a gap after every `section` rows."""
+    (first, *headings), *rows = cells
+    numbers = (
+        Column(heading, justify="right", width=max(5, *map(len, heading.split())))
+        for heading in headings
+    )
+    table = Table(Column(first, overflow="fold"), *numbers, box=box.SIMPLE, padding=0)
+    for number, row in enumerate(rows, 1):
+        table.add_row(*map(printable, row), end_section=number % section == 0)
+    results.print(table, soft_wrap=False)
 
 
 def _write_report(evaluation: Evaluation, report: Path) -> None:

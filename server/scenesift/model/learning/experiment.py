@@ -7,9 +7,9 @@ import numpy as np
 from sklearn.decomposition import PCA
 from sklearn.svm import SVC
 
-from scenesift.model.learning.base import deal_folds
+from scenesift.model.learning.folds import FOLDS, deal_folds
 from scenesift.model.learning.grouping import FeatureGrouper
-from scenesift.model.learning.hcfg import FOLDS, Candidate, fuse, top_candidates
+from scenesift.model.learning.hcfg import Candidate, fuse, top_candidates
 from scenesift.model.learning.metrics import average_precision, f1_at_cut_off
 from scenesift.model.learning.recipes import Trial
 from scenesift.model.learning.scorers import Flags, Indices, floats, rbf_kernel
@@ -53,10 +53,13 @@ class Fold:
 
 @dataclass(frozen=True)
 class ConceptResult:
+    """`logits` has each photo's log-odds from a served detector that did not see its label."""
+
     name: str
     positives: int
     negatives: int
     folds: list[Fold]
+    logits: Floats
 
     @property
     def precision(self) -> dict[str, float]:
@@ -73,29 +76,39 @@ def mean_by_method(scores: list[dict[str, float]]) -> dict[str, float]:
 
 
 def cross_validate(
-    name: str, vectors: Floats, present: Flags, words: Detector | None
+    name: str, vectors: Floats, labels: Floats, words: Detector | None
 ) -> ConceptResult:
-    """Train on two folds and test on the third. Only `words` has seen it, without its labels."""
-    dealt = deal_folds(present, FOLDS)
-    folds = [
-        _test(
-            Trial(vectors[~held], present[~held], words, vectors[:0]), vectors[held], present[held]
+    """Train on two folds and test on the third. Only `words` has seen it, without its labels.
+
+    A label is 1, 0 or NaN for unknown.
+    """
+    known, present = ~np.isnan(labels), labels == 1
+    dealt = np.zeros(len(labels), np.int64)
+    dealt[known] = deal_folds(present[known], FOLDS)
+    folds, logits = [], np.empty(len(labels), np.float32)
+    for held in (dealt == fold for fold in range(FOLDS)):
+        trial = Trial(vectors[known & ~held], present[known & ~held], words, vectors[:0])
+        training = conclude(trial, incumbent=None)
+        detector = training.detector or words
+        assert detector is not None
+        logits[held] = detector.logits(vectors[held])
+        tested = known & held
+        folds.append(
+            _test(trial, training.recipe, vectors[tested], present[tested], logits[tested])
         )
-        for held in (dealt == fold for fold in range(FOLDS))
-    ]
-    return ConceptResult(name, int(present.sum()), int((~present).sum()), folds)
+    return ConceptResult(name, int(present.sum()), int((labels == 0).sum()), folds, logits)
 
 
-def _test(trial: Trial, vectors: Floats, present: Flags) -> Fold:
+def _test(trial: Trial, recipe: str, vectors: Floats, present: Flags, served: Floats) -> Fold:
     def precision(scores: Floats) -> float:
         return average_precision(present, scores)
 
     def mean_precision(candidates: list[Candidate]) -> float:
         return mean(precision(each.member.score(vectors)) for each in candidates)
 
-    hcfg, training = trial.hcfg, conclude(trial, incumbent=None)
+    hcfg = trial.hcfg
     logits = {"words": trial.by_words.member.score(vectors)} if trial.by_words else {}
-    logits["served"] = training.detector.logits(vectors) if training.detector else logits["words"]
+    logits["served"] = served
     scale = hcfg.scaling_.apply
     measured = {method: precision(scores) for method, scores in logits.items()} | {
         "svm": precision(_exact_svm(trial.vectors, trial.present, vectors, C=10)),
@@ -116,7 +129,7 @@ def _test(trial: Trial, vectors: Floats, present: Flags) -> Fold:
             for q in range(1, LARGEST_Q + 1)
         ],
         groups=len(hcfg.svms_),
-        recipe=training.recipe,
+        recipe=recipe,
         feature_map=_map_features(hcfg.grouper_),
     )
 

@@ -4,8 +4,13 @@ from collections.abc import Iterable
 from html import escape
 
 from scenesift.model.retrieval.evaluation.experiments import Evaluation, FeatureResults
-from scenesift.view.evaluation_report import figures
-from scenesift.view.evaluation_report.tables import left_out, precision_table
+from scenesift.view.evaluation_report import figures, question_figures
+from scenesift.view.evaluation_report.tables import (
+    left_out,
+    precision_table,
+    question_notes,
+    question_table,
+)
 
 _MAPPED_CONCEPTS = 4
 _STYLE = """
@@ -35,10 +40,20 @@ better.</dd>
 Chen, “A Multimedia Semantic Retrieval Mobile System Based on HCFGs”.</dd>
 <dt>As served</dt><dd>The detector that SceneSift would train from the same labels.</dd>
 </dl>"""
+_QUESTION_METHODS = """<p>Each photo's labels answer the questions about it. The paper is Jiang,
+Chang and Loui, “Active Context-Based Concept Fusion with Partial User Labels”.</p>
+<dl>
+<dt>Individual detectors</dt><dd>The served detectors above, with no context and no answers.</dd>
+<dt>Context fusion</dt><dd>Those, blended with the paper's context SVMs where its gate is open.</dd>
+<dt>Random questions, Eq. 4</dt><dd>That fusion, given answers to questions chosen at random or by
+the paper's rule.</dd>
+<dt>As served</dt><dd>SceneSift asks what is likeliest to be wrong, updates the other concepts, and
+chooses again.</dd>
+</dl>"""
 
 
 def render_page(evaluation: Evaluation) -> str:
-    title = f"Detectors on {escape(evaluation.name)}"
+    title = f"Detectors and questions on {escape(evaluation.name)}"
     sections = "".join(_section(kind, each) for kind, each in evaluation.features.items())
     skipped = "".join(f"<li>{escape(line)}</li>" for line in left_out(evaluation))
     return f"""<!doctype html>
@@ -76,6 +91,40 @@ def _rows(rows: Iterable[list[str]], tag: str = "td") -> str:
     )
 
 
+def _table(rows: list[list[str]], footer: Iterable[list[str]] = ()) -> str:
+    return f"""<div class="wide"><table>
+<thead>{_rows(rows[:1], "th")}</thead>
+<tbody>{_rows(rows[1:])}</tbody>
+<tfoot>{_rows(footer)}</tfoot>
+</table></div>"""
+
+
+def _questions(results: FeatureResults) -> str:
+    questions = results.questions
+    notes = f"<p>{escape(' '.join(question_notes(questions)))}</p>"
+    if questions is None:
+        return notes
+    captions = {
+        "wrong_labels": "A label is wrong when its probability is on the wrong side of 0.5.",
+        "map_unasked": "Without the cells that any method asked about. After the paper's Figure 5.",
+        "map_all": "With the answers included, as a search would show them.",
+    }
+    curves = "".join(
+        _figure(question_figures.against_questions(questions, measure), caption)
+        for measure, caption in captions.items()
+    )
+    betas = "After the last question. A β of 1 asks every photo the same questions."
+    gains = question_figures.gain_by_concept(questions, [each.name for each in results.concepts])
+    return f"""{_QUESTION_METHODS}
+{_table(question_table(questions))}
+{notes}
+{curves}
+<h3>Eq. 4 against β</h3>
+{_figure(question_figures.against_beta(questions), betas)}
+<h3>What context fusion does for each concept</h3>
+{_figure(gains, "Eq. 1 with no answers, whatever the gate said. After the paper's Figure 3.")}"""
+
+
 def _section(kind: str, results: FeatureResults) -> str:
     table = precision_table(results)
     commonest = sorted(results.concepts, key=lambda each: -each.positives)[:_MAPPED_CONCEPTS]
@@ -92,11 +141,7 @@ def _section(kind: str, results: FeatureResults) -> str:
 <h2>{escape(kind.capitalize())} features ({escape(results.extractor)})</h2>
 <h3>SVM against MCA against fused</h3>
 {_figure(figures.precision_by_method(results), methods)}
-<div class="wide"><table>
-<thead>{_rows(table[:1], "th")}</thead>
-<tbody>{_rows(table[1:-2])}</tbody>
-<tfoot>{_rows(table[-2:])}</tfoot>
-</table></div>
+{_table(table[:-2], footer=table[-2:])}
 <h3>MAP against Q</h3>
 {_figure(figures.precision_against_q(results), fused)}
 <h3>Feature groups under PCA</h3>
@@ -105,4 +150,6 @@ by its correlations with the others and joined to its group's exemplar.</p>
 <div class="pairs">{maps}</div>
 <h3>Groups a concept</h3>
 {_figure(figures.groups_by_concept(results), "At a preference of −10. After the paper's Figure 4.")}
+<h2>Questions, on {escape(kind)} features</h2>
+{_questions(results)}
 """

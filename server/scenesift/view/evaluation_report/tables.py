@@ -1,7 +1,14 @@
 """An evaluation's numbers, for a program or for a person."""
 
+from dataclasses import asdict
 from typing import Any
 
+from scenesift.model.learning.context.experiment import (
+    FEWEST_PHOTOS,
+    MEASURES,
+    QUESTION_METHODS,
+    QuestionResults,
+)
 from scenesift.model.learning.experiment import METHODS
 from scenesift.model.retrieval.evaluation.experiments import Evaluation, FeatureResults
 
@@ -21,6 +28,7 @@ def _results(results: FeatureResults) -> dict[str, Any]:
         "map": results.precision,
         "f1": results.f1,
         "map_by_q": results.precision_by_q,
+        "questions": results.questions and _questions(results, results.questions),
         "concepts": {
             concept.name: {
                 "positives": concept.positives,
@@ -33,6 +41,52 @@ def _results(results: FeatureResults) -> dict[str, Any]:
             for concept in results.concepts
         },
     }
+
+
+def _questions(results: FeatureResults, questions: QuestionResults) -> dict[str, Any]:
+    gate = questions.gate
+    by_concept = zip(results.concepts, questions.gains, questions.opened, strict=True)
+    return {
+        **questions.scores,
+        "wrong_labels_by_beta": questions.wrong_by_beta,
+        "parameters": questions.parameters,
+        "gate": {"precision": gate.precision, "recall": gate.recall, **asdict(gate)},
+        "concepts": {
+            concept.name: {"fusion_gain": gain, "folds_opened": opened}
+            for concept, gain, opened in by_concept
+        },
+    }
+
+
+def _number(value: float | None) -> str:
+    return "none" if value is None else f"{value:.3f}"
+
+
+def question_table(questions: QuestionResults) -> list[list[str]]:
+    """Return a row of headings, and a row for each measure and number of questions."""
+    return [
+        ["Measure", "Questions", *QUESTION_METHODS.values()],
+        *(
+            [MEASURES[measure] if count == 1 else "", str(count), *map(_number, values)]
+            for measure, by_method in questions.scores.items()
+            for count, values in enumerate(zip(*by_method.values(), strict=True), 1)
+        ),
+    ]
+
+
+def question_notes(questions: QuestionResults | None) -> list[str]:
+    if questions is None:
+        return [
+            f"Questions need {FEWEST_PHOTOS} photos that are labelled for two or more concepts."
+        ]
+    gate, beta = questions.gate, questions.best_beta
+    return [
+        f"With its best β in hindsight, {beta:g}, Eq. 4 ends at "
+        f"{questions.wrong_by_beta[beta]:.3f} wrong labels a photo.",
+        f"The Eq. 2 gate opened {gate.opened} times over the folds, and fusion helped in "
+        f"{gate.both} of those and {gate.helped - gate.both} others: precision "
+        f"{_number(gate.precision)}, recall {_number(gate.recall)}.",
+    ]
 
 
 def precision_table(results: FeatureResults) -> list[list[str]]:

@@ -58,7 +58,7 @@ def evaluate(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Cross-validate the detectors on labelled photos, touching no collection."""
+    """Test the detectors and questions on labelled photos, touching no collection."""
     from scenesift.controller.cli.evaluating import run_evaluation
 
     run_evaluation(

@@ -24,13 +24,15 @@ def probabilities(logits: Floats) -> Floats:
 class Context:
     """Arrays of photos by concepts go in and out. An answer is 1, 0 or NaN for unknown.
 
-    `slope` and `bias` correct each detector's log-odds. An answer's surprise is how far it is from
-    the corrected probability, and `links[j, i]` is how far a surprise about the concept
-    `linked[j]` moves the log-odds of `linked[i]`. The rest are the parameters of Jiang et al.
+    `slope` and `bias` correct each detector's log-odds, and `interest` weighs its mistakes. An
+    answer's surprise is how far it is from the corrected probability, and `links[j, i]` is how far
+    a surprise about the concept `linked[j]` moves the log-odds of `linked[i]`. The rest are the
+    parameters of Jiang et al., with a λ of 0 wherever their gate is shut.
     """
 
     slope: Floats
     bias: Floats
+    interest: Floats
     linked: Indices
     links: Floats
     lambdas: Floats
@@ -44,7 +46,7 @@ class Context:
         """With no labels, answers move nothing and the least certain concept is asked first."""
         ones, zeros = np.ones(concepts, np.float32), np.zeros(concepts, np.float32)
         unlinked = np.empty(0, np.int64), np.empty((0, 0), np.float32)
-        return cls(ones, zeros, *unlinked, zeros, floats(0), floats(0), floats(0), floats(0))
+        return cls(ones, zeros, ones, *unlinked, zeros, floats(1), floats(0), floats(0), floats(0))
 
     @property
     def concepts(self) -> int:
@@ -55,13 +57,18 @@ class Context:
         return floats(logits + self._shifts(logits, answers))
 
     def worth(self, logits: Floats, answers: Floats) -> Floats:
-        """Return how much each concept is worth asking next, and -inf if it is answered."""
-        believed = self.slope * logits + self.bias + self._shifts(logits, answers)
-        return floats(np.where(np.isnan(answers), probabilities(-np.abs(believed)), -np.inf))
+        """Return the chance that each concept is now called wrongly, times its interest.
+
+        An answered concept is worth -inf.
+        """
+        shifts = self._shifts(logits, answers)
+        believed = self.slope * logits + self.bias + shifts
+        doubt = probabilities(np.where(logits + shifts > 0, -believed, believed))
+        return floats(np.where(np.isnan(answers), self.interest * doubt, -np.inf))
 
     def _shifts(self, logits: Floats, answers: Floats) -> Floats:
         unknown = np.isnan(answers)
-        told = np.flatnonzero(~unknown.all(axis=0)[self.linked])
+        told = np.flatnonzero((~unknown[:, self.linked]).any(axis=0))
         sources = self.linked[told]
         expected = probabilities(self.slope[sources] * logits[:, sources] + self.bias[sources])
         surprises = np.where(unknown[:, sources], 0, answers[:, sources] - expected)

@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 
 from scenesift.errors import InvalidInputError
 from scenesift.model.features.extractor import Encoder, Extractor
+from scenesift.model.learning.context.experiment import QuestionResults, compare_questions
 from scenesift.model.learning.experiment import (
     FEWEST_LABELS,
     ConceptResult,
@@ -31,10 +32,14 @@ Stage: TypeAlias = Callable[[str, int], Callable[[int], None]]
 
 @dataclass(frozen=True)
 class FeatureResults:
-    """Every concept's results on one extractor's vectors, with their means."""
+    """Every concept's results on one extractor's vectors, with their means.
+
+    `questions` is None if too few photos are labelled for two concepts.
+    """
 
     extractor: str
     concepts: list[ConceptResult]
+    questions: QuestionResults | None
 
     @property
     def precision(self) -> dict[str, float]:
@@ -85,13 +90,12 @@ def evaluate(
         usable = [name for name in names if name not in skipped]
         words = words_for(load_encoder(), vectors, usable) if kind == "encoder" else {}
         advance, results = stage(f"Training on {kind} features", len(usable)), []
-        for name in usable:
-            labels = [photo.labels.get(name) for photo in photo_set.photos]
-            known = [row for row, label in enumerate(labels) if label is not None]
-            present = np.array([labels[row] for row in known], bool)
-            results.append(cross_validate(name, vectors[known], present, words.get(name)))
+        labels = photo_set.labels(usable)
+        for name, column in zip(usable, labels.T, strict=True):
+            results.append(cross_validate(name, vectors, column, words.get(name)))
             advance(1)
-        features[kind] = FeatureResults(extractor.name, results)
+        questions = compare_questions(np.column_stack([each.logits for each in results]), labels)
+        features[kind] = FeatureResults(extractor.name, results, questions)
     return Evaluation(
         folder.resolve().name,
         len(photo_set.photos),

@@ -59,6 +59,11 @@ class PhotoSet:
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
 
+    def labels(self, names: Sequence[str]) -> Floats:
+        """Return photos by concepts: 1, 0 or NaN for unknown."""
+        rows = [[photo.labels.get(name, np.nan) for name in names] for photo in self.photos]
+        return np.array(rows, np.float32)
+
     def encode(self, extractor: Extractor, cache: Path, advance: Callable[[int], None]) -> Floats:
         """Return a row for each of `photos`, after dropping those that prove unreadable."""
         shelf = cache / "evaluation" / extractor.name
