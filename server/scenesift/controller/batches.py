@@ -3,6 +3,8 @@
 import logging
 from collections.abc import Callable
 
+from sqlalchemy.exc import OperationalError
+
 from scenesift.lazy import once
 from scenesift.model.features.features import Features
 from scenesift.model.library import tasks
@@ -35,9 +37,12 @@ class Batches:
         }
 
     def run(self, kind: Kind) -> None:
+        """If the database is lost meanwhile this raises, and the caller releases the batch."""
         try:
             self._work[kind]()
         except Exception as error:
+            if isinstance(error, OperationalError) and error.connection_invalidated:
+                raise
             logger.exception("Could not %s a batch", kind)
             cause = printable(str(error).strip().partition("\n")[0])
             with self._database.writing() as db:

@@ -6,9 +6,12 @@ that is lost or doubled does no harm, and a sweep sends another whenever work is
 
 import faulthandler
 import logging
+import math
 import os
+import signal
 import time
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from huey import PostgresHuey, SqliteHuey, crontab
@@ -20,11 +23,27 @@ from scenesift.controller.encoder import load_features
 from scenesift.model.library import heartbeat, tasks
 from scenesift.model.library.library import Library, open_library
 from scenesift.model.library.replies import forget_old_replies
+from scenesift.model.library.stored_files import sweep_drafts
+from scenesift.model.library.stranded import settle_stranded
 from scenesift.model.library.tasks import Kind
 from scenesift.model.retrieval.rankings import Rankings
 from scenesift.settings import Settings
+from scenesift.view.problems import explain
+
+_RETRY_SECONDS = 2
+# After an outage the other workers look dead, until they too have connected again.
+_RECONNECTING_SECONDS = 3 * _RETRY_SECONDS
 
 logger = logging.getLogger(__name__)
+# During an outage each thread would log a traceback five times a second. The sweep says it once.
+logging.getLogger("huey.consumer.Worker").addFilter(
+    lambda record: record.msg != "Error reading from queue"
+)
+
+
+def _cause(error: Exception) -> str:
+    problem = explain(error)
+    return problem.detail if problem else repr(error)
 
 
 def _open_queue(settings: Settings, library: Library) -> Any:
@@ -43,12 +62,15 @@ class Worker:
         self._batches = Batches(library, load_features(settings))
         # When each running batch began. One of a kind runs at a time, so a crash has few suspects.
         self._running: dict[Kind, float] = {}
+        # Kinds whose batch ended without being able to say so in the database.
+        self._unreleased: set[Kind] = set()
+        self._last_outage = -math.inf
         self._huey = _open_queue(settings, library)
         self._nudge = self._huey.task(name="run_batch")(lambda kind: self._run_batch(Kind(kind)))
         self._huey.periodic_task(crontab(), name="tidy")(lambda: self._tidy())
 
-    def run(self) -> None:
-        """Work until SIGTERM or Ctrl-C."""
+    def run(self, heartbeat_file: Path | None) -> None:
+        """Work until SIGTERM or Ctrl-C, touching the file while the database can be reached."""
         consumer = self._huey.create_consumer(
             workers=len(Kind),
             initial_delay=0.05,
@@ -61,17 +83,23 @@ class Worker:
             while True:
                 self._put_off_the_watchdog()
                 try:
+                    self._release_dropped()
                     self._sweep()
+                    if heartbeat_file:
+                        heartbeat_file.touch()
                 except Exception as error:
-                    logger.warning("Cannot look for work: %s", error)
-                    consumer.stop_flag.wait(2)
+                    logger.warning("Cannot look for work: %s", _cause(error))
+                    self._last_outage = time.monotonic()
+                    consumer.stop_flag.wait(_RETRY_SECONDS)
                 consumer.loop()
+        # After Ctrl-C the parent sends this as well.
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
         with self._library.database.writing() as db:
-            tasks.release(db)
+            tasks.release(db, Kind)
 
     def _put_off_the_watchdog(self) -> None:
         """End the process if a batch outlasts its lease, since a hung thread cannot be stopped."""
-        running = self._running.copy()
+        running = {k: t for k, t in self._running.copy().items() if k not in self._unreleased}
         if Kind.READ in running:
             running[Kind.READ] = max(running[Kind.READ], heartbeat.last_renewal())
         oldest = min(running.values(), default=time.monotonic())
@@ -84,15 +112,28 @@ class Worker:
             return
         try:
             self._batches.run(kind)
-        finally:
-            del self._running[kind]
+        except Exception as error:
+            logger.warning("Could not %s a batch: %s", kind, _cause(error))
+            self._unreleased.add(kind)
+            return
+        del self._running[kind]
         # Waiting for the next sweep would leave the cores idle between batches.
-        self._sweep()
+        with suppress(Exception):
+            self._sweep()
+
+    def _release_dropped(self) -> None:
+        """Hand back what an outage interrupted, rather than wait for its lease to run out."""
+        for kind in self._unreleased.copy():
+            with self._library.database.writing() as db:
+                tasks.release(db, [kind])
+            self._unreleased.remove(kind)
+            del self._running[kind]
 
     def _sweep(self) -> None:
         database = self._library.database
+        is_settled = time.monotonic() - self._last_outage > _RECONNECTING_SECONDS
         with database.reading() as db:
-            dead = tasks.dead_holders(db)
+            dead = tasks.dead_holders(db) if is_settled else []
             due = [kind for kind in Kind if kind not in self._running and tasks.is_due(db, kind)]
         if dead:
             with database.writing() as db:
@@ -104,12 +145,14 @@ class Worker:
 
     def _tidy(self) -> None:
         Rankings(self._library.store).forget_old()
+        sweep_drafts(self._library.store)
+        settle_stranded(self._library.database)
         with self._library.database.writing() as db:
             forget_old_replies(db)
 
 
-def run_worker(settings: Settings) -> None:
+def run_worker(settings: Settings, heartbeat_file: Path | None) -> None:
     # Searches and the app come first on a shared machine.
     if hasattr(os, "nice"):
         os.nice(10)
-    Worker(settings).run()
+    Worker(settings).run(heartbeat_file)

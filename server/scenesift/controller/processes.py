@@ -10,20 +10,19 @@ import threading
 import time
 from typing import Self
 
+from scenesift.controller.logs import configure_logging as configure_logging
 from scenesift.errors import UnavailableError
 
 # A child's exit status when it raised, as opposed to being killed or crashing in a decoder.
 _RAISED = 70
 _RESTART_SECONDS, _RESTART_WHEN_FAILING_SECONDS = 0.2, 10
+# A signal to the whole group stops a child first, and the parent a few seconds later.
+_RESTART_WHEN_STOPPED_SECONDS = 10
 _STOP_SECONDS = 10
 # More deaths in a row than a few bad files would cause.
 _QUICK_SECONDS, _MAX_QUICK_DEATHS = 5, 20
 
 logger = logging.getLogger(__name__)
-
-
-def configure_logging() -> None:
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
 
 
 def _stop_with_parent() -> None:
@@ -36,7 +35,9 @@ def _stop_with_parent() -> None:
 def _run_child(target: str, *arguments: object) -> None:
     # Ctrl-C reaches the whole group. The parent handles it, and then stops its children.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    configure_logging()
+    from scenesift.settings import Settings
+
+    configure_logging(Settings())
     threading.Thread(target=_stop_with_parent, daemon=True).start()
     module, _, function = target.partition(":")
     status = 0
@@ -89,6 +90,8 @@ class Supervised:
             self._process.join()
             quick_deaths = quick_deaths + 1 if time.monotonic() - started < _QUICK_SECONDS else 0
             self._is_failing = self._process.exitcode == _RAISED or quick_deaths > _MAX_QUICK_DEATHS
+            if self._process.exitcode in (0, -signal.SIGTERM):
+                self._stopping.wait(_RESTART_WHEN_STOPPED_SECONDS)
             self._stopping.wait(
                 _RESTART_WHEN_FAILING_SECONDS if self._is_failing else _RESTART_SECONDS
             )

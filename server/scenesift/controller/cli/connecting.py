@@ -23,6 +23,15 @@ def find_server(settings: Settings) -> tuple[str, str] | None:
     return address, settings.token_file.read_text().strip()
 
 
+def require_local(settings: Settings, command: str) -> None:
+    """Keep a command from working on this home when the user means a server's collection."""
+    if settings.url:
+        raise InvalidInputError(
+            f"Run `scenesift {command}` on the server itself, or unset SCENESIFT_URL to use "
+            "this machine's collection."
+        )
+
+
 def named_server(settings: Settings) -> tuple[str, str] | None:
     """Give the configured server, for commands that otherwise work on this home directly."""
     return find_server(settings) if settings.url else None

@@ -1,30 +1,42 @@
 """The commands that run until they are stopped."""
 
+import logging
 import threading
 from contextlib import nullcontext, suppress
+from functools import partial
+from pathlib import Path
 
 from scenesift.controller import serving
 from scenesift.controller.cli.terminal import notes
+from scenesift.controller.logs import configure_logging
 from scenesift.controller.processes import Supervised
 from scenesift.model.features.weights import fetch_model
 from scenesift.model.library.library import Library, open_library
 from scenesift.settings import Settings
 
+logger = logging.getLogger(__name__)
+
+
+def _say(settings: Settings, message: str) -> None:
+    # A log in JSON must hold nothing else.
+    (logger.info if settings.log_format == "json" else notes.print)(message)
+
 
 def prepare(settings: Settings) -> Library:
     """Do here what can fail for a reason that the user must hear, before children are started."""
+    configure_logging(settings)
     library = open_library(settings)
-    fetch_model(settings.model_folder, notes.print)
+    fetch_model(settings.model_folder, partial(_say, settings))
     return library
 
 
-def background_worker(settings: Settings) -> Supervised:
-    return Supervised("scenesift.controller.jobs:run_worker", settings)
+def background_worker(settings: Settings, heartbeat_file: Path | None = None) -> Supervised:
+    return Supervised("scenesift.controller.jobs:run_worker", settings, heartbeat_file)
 
 
 def say_address(settings: Settings, address: str) -> None:
-    notes.print(f"Serving at {address} (API guide: {address}/docs). Ctrl-C stops it.")
-    notes.print(f"The admin's token is in {settings.token_file}")
+    _say(settings, f"Serving at {address} (API guide: {address}/docs). Ctrl-C stops it.")
+    _say(settings, f"The admin's token is in {settings.token_file}")
 
 
 def wait_until_stopped() -> None:
@@ -46,8 +58,8 @@ def serve(settings: Settings, host: str, port: int, *, with_worker: bool) -> Non
         serving.run_server(settings, listener)
 
 
-def work(settings: Settings) -> None:
+def work(settings: Settings, heartbeat_file: Path | None) -> None:
     prepare(settings)
-    with background_worker(settings):
-        notes.print("Running background jobs. Ctrl-C stops them.")
+    with background_worker(settings, heartbeat_file):
+        _say(settings, "Running background jobs. Ctrl-C stops them.")
         wait_until_stopped()

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock
 from sqlalchemy import URL, create_engine, event, inspect, make_url, text
@@ -16,10 +16,23 @@ from sqlalchemy.exc import ArgumentError
 from sqlalchemy.orm import Session
 
 from scenesift.errors import InvalidInputError, UnavailableError
+from scenesift.model.library.presence import connection_name
+
+if TYPE_CHECKING:
+    from alembic.config import Config
 
 # The newest migration. Knowing it saves loading Alembic on every start.
 SCHEMA_REVISION = "0001"
 _WRITERS_LOCK_ID = int.from_bytes(b"SceneSif")
+# A machine that drops off the network in mid-write holds up every other writer until PostgreSQL
+# notices, which by default takes two hours. With these, either side notices within a minute.
+_POSTGRES_DEFAULTS = {
+    "connect_timeout": "10",
+    "keepalives_idle": "20",
+    "keepalives_interval": "5",
+    "tcp_user_timeout": "60000",
+    "options": "-c tcp_keepalives_idle=20 -c tcp_keepalives_interval=5 -c tcp_user_timeout=60000",
+}
 
 
 def database_address(url: str | None, home: Path) -> URL:
@@ -48,6 +61,9 @@ class Database:
     def __init__(self, address: URL) -> None:
         self.address = address
         self.is_sqlite = address.get_backend_name() == "sqlite"
+        if not self.is_sqlite:
+            named = {"application_name": connection_name()}
+            address = address.set(query={**_POSTGRES_DEFAULTS, **address.query, **named})
         # Errors are logged, and bound parameters hold users' text and tokens' digests.
         self.engine = create_engine(
             address, pool_pre_ping=not self.is_sqlite, max_overflow=40, hide_parameters=True
@@ -83,25 +99,40 @@ class Database:
         with self.reading() as db:
             if _schema_revision(db) == SCHEMA_REVISION:
                 return
-        from alembic import command
-        from alembic.config import Config
-        from alembic.script import ScriptDirectory
-
         if self.is_sqlite:
             with self._turn(), self.engine.connect() as connection:
                 connection.exec_driver_sql("PRAGMA journal_mode=WAL")
-        config = Config()
-        folder = str(files("scenesift_migrations"))
-        config.set_main_option("script_location", folder.replace("%", "%%"))
-        known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
         with self.writing() as db:
             found = _schema_revision(db)
-            if found is not None and found not in known:
+            if found is not None and found not in known_revisions():
                 raise UnavailableError(
                     f"A newer SceneSift wrote this database (schema {found}). Upgrade to open it."
                 )
-            config.attributes["connection"] = db.connection()
-            command.upgrade(config, "head")
+            migrate(db, "head")
+
+
+def _alembic_config() -> "Config":
+    from alembic.config import Config
+
+    config = Config()
+    config.set_main_option("script_location", str(files("scenesift_migrations")).replace("%", "%%"))
+    return config
+
+
+def known_revisions() -> set[str]:
+    from alembic.script import ScriptDirectory
+
+    return {
+        each.revision for each in ScriptDirectory.from_config(_alembic_config()).walk_revisions()
+    }
+
+
+def migrate(db: Session, revision: str) -> None:
+    from alembic import command
+
+    config = _alembic_config()
+    config.attributes["connection"] = db.connection()
+    command.upgrade(config, revision)
 
 
 def _schema_revision(db: Session) -> str | None:

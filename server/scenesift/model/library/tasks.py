@@ -1,15 +1,15 @@
 """The list of work still to do, which workers claim by expiring leases."""
 
-import os
-import socket
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from enum import StrEnum
 
-import psutil
 from sqlalchemy import ColumnElement, and_, delete, func, or_, select, update
 from sqlalchemy.orm import Session, aliased
 
+from scenesift.model.library import presence
+from scenesift.model.library.presence import this_holder
+from scenesift.model.library.presence import this_machine as this_machine
 from scenesift.model.library.schema import Label, Task, now
 
 LEASE = timedelta(minutes=5)
@@ -26,14 +26,6 @@ class Kind(StrEnum):
     TRAIN = "train"
     CONTEXT = "context"
     SCORE = "score"
-
-
-def this_machine() -> str:
-    return socket.gethostname()
-
-
-def _holder(pid: int) -> str:
-    return f"{this_machine()} {pid}"
 
 
 def for_this_machine(task: type[Task] = Task) -> ColumnElement[bool]:
@@ -89,7 +81,7 @@ def claim(db: Session, kind: Kind, *, limit: int) -> list[Task]:
     batch = [task for task in batch if task.holder or task.crashes][:1] or batch
     for task in batch:
         task.crashes += task.holder is not None
-        task.holder, task.due_at = _holder(os.getpid()), now() + LEASE
+        task.holder, task.due_at = this_holder(), now() + LEASE
     # A file that cannot be read is skipped for good, which is its import's business.
     if batch and batch[0].crashes >= MAX_CRASHES and kind != Kind.READ:
         postpone(db, batch[0], failure=f"It crashed or hung a worker {MAX_CRASHES} times.")
@@ -99,15 +91,13 @@ def claim(db: Session, kind: Kind, *, limit: int) -> list[Task]:
 
 def renew(db: Session, kind: Kind) -> None:
     """Give this process a whole lease again on its batch."""
-    mine = update(Task).where(Task.kind == kind, Task.holder == _holder(os.getpid()))
+    mine = update(Task).where(Task.kind == kind, Task.holder == this_holder())
     db.execute(mine.values(due_at=now() + LEASE))
 
 
 def abandon(db: Session, kind: Kind, *, failure: str) -> None:
     """Give up the batch that just raised. Its tasks are tried singly, to find the one at fault."""
-    batch = db.scalars(
-        select(Task).where(Task.kind == kind, Task.holder == _holder(os.getpid()))
-    ).all()
+    batch = db.scalars(select(Task).where(Task.kind == kind, Task.holder == this_holder())).all()
     if len(batch) == 1:
         postpone(db, batch[0], failure=failure)
         return
@@ -135,29 +125,20 @@ def postpone(db: Session, task: Task, *, failure: str) -> None:
 
 def retry_failed(db: Session) -> None:
     waiting = update(Task).where(Task.failure.is_not(None), Task.holder.is_(None))
-    db.execute(waiting.values(failure=None, due_at=now()))
-
-
-def _is_running(pid: int) -> bool:
-    try:
-        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
+    db.execute(waiting.where(for_this_machine()).values(failure=None, due_at=now()))
 
 
 def dead_holders(db: Session) -> list[str]:
-    """List this machine's workers that died holding a lease that has yet to run out."""
+    """List the workers that died holding a lease that has yet to run out."""
     leased = select(Task.holder).where(Task.holder > "", Task.due_at > now()).distinct()
-    holders = [holder.rpartition(" ") for holder in db.scalars(leased) if holder]
-    pids = [int(pid) for machine, _, pid in holders if machine == this_machine()]
-    return [_holder(pid) for pid in pids if not _is_running(pid)]
+    return presence.ended(db, [holder for holder in db.scalars(leased) if holder])
 
 
 def expire(db: Session, holders: Sequence[str]) -> None:
     db.execute(update(Task).where(Task.holder.in_(holders)).values(due_at=now()))
 
 
-def release(db: Session) -> None:
+def release(db: Session, kinds: Iterable[Kind]) -> None:
     """Hand back this process's tasks without blaming them."""
-    mine = update(Task).where(Task.holder == _holder(os.getpid()))
+    mine = update(Task).where(Task.holder == this_holder(), Task.kind.in_(list(kinds)))
     db.execute(mine.values(holder=None, due_at=now()))

@@ -7,8 +7,6 @@ its turn to write to the database.
 import hashlib
 import json
 import re
-import secrets
-import time
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
@@ -16,7 +14,7 @@ from datetime import timedelta
 import numpy as np
 
 from scenesift.errors import ExpiredError, InvalidInputError
-from scenesift.model.library.store import Store
+from scenesift.model.library.store import Entry, Store
 from scenesift.model.retrieval.columns import Columns, Ids
 from scenesift.model.retrieval.scan import Scores
 
@@ -61,7 +59,8 @@ def keys_by_time(ids: Ids, columns: Columns) -> Ids:
 
 class Rankings:
     def __init__(self, store: Store) -> None:
-        self._files, self._folder = store.files, f"{store.root}/rankings"
+        self._store, self._files = store, store.files
+        self._folder = f"{store.root}/rankings"
         self._written_bytes = 0
 
     def freeze(self, ranking: Ranking) -> str:
@@ -73,17 +72,20 @@ class Rankings:
         path = f"{self._folder}/{name}"
         # On a full disk the first page is still worth having; its cursor will count as expired.
         with suppress(OSError):
-            if not self._files.exists(path) or self._age(self._files.info(path)) > KEPT / 2:
-                draft = f"{path}.{secrets.token_hex(4)}"
-                self._files.makedirs(self._folder, exist_ok=True)
-                self._files.pipe_file(draft, content)
-                self._files.mv(draft, path)
+            if not self._is_fresh(path):
+                self._store.write_unsynced(path, content)
                 # Workers tidy on a timer, but a server may be running without one.
                 self._written_bytes += len(content)
                 if self._written_bytes > KEPT_BYTES / 4:
                     self._written_bytes = 0
                     self.forget_old()
         return name
+
+    def _is_fresh(self, path: str) -> bool:
+        try:
+            return Entry.of(self._files.info(path)).age < KEPT / 2
+        except FileNotFoundError:
+            return False
 
     def thaw(self, name: str) -> Ranking:
         try:
@@ -96,16 +98,13 @@ class Rankings:
 
     def forget_old(self) -> None:
         """Remove rankings past their time, and the oldest of the rest while they are too big."""
-        with suppress(FileNotFoundError):
-            total_bytes = 0
-            for entry in sorted(self._files.ls(self._folder, detail=True), key=self._age):
-                total_bytes += entry["size"]
-                if total_bytes > KEPT_BYTES or self._age(entry) > KEPT:
-                    self._files.rm_file(entry["name"])
-
-    @staticmethod
-    def _age(entry: dict[str, float]) -> timedelta:
-        return timedelta(seconds=time.time() - entry["mtime"])
+        total_bytes = 0
+        for entry in sorted(self._store.list_files("rankings"), key=lambda entry: entry.age):
+            total_bytes += entry.size_bytes
+            if total_bytes > KEPT_BYTES or entry.age > KEPT:
+                # Every worker tidies.
+                with suppress(FileNotFoundError):
+                    self._files.rm_file(entry.path)
 
 
 def write_cursor(name: str, last_key: int) -> str:

@@ -39,11 +39,15 @@ def serve(
 
 
 @app.command()
-def worker() -> None:
+def worker(
+    heartbeat: Annotated[
+        Path | None, Option(metavar="FILE", help="Keep touching this file, for health checks.")
+    ] = None,
+) -> None:
     """Run background jobs only."""
     from scenesift.controller.cli.running import work
 
-    work(load_settings())
+    work(load_settings(), heartbeat)
 
 
 @app.command("app")
