@@ -18,7 +18,7 @@ from benchmarks.harness import command, empty_home
 
 WIDTH, HEIGHT, RATE = 1920, 1080, 30
 PIXELS_A_FRAME = 16
-# What a drone writes at this size.
+# What a drone may write at this size. The encoder spends most of it on the key frames.
 BITS_A_SECOND = 35_000_000
 
 

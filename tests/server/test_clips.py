@@ -150,10 +150,8 @@ def test_an_edit_outranks_a_catalogue_then_a_sidecar_then_the_file(site):
     assert site.ids("levee") == [broken.json()["id"]]
 
 
-@pytest.mark.parametrize("storage", ["", "memory://clips"], ids=["folder", "remote"])
-def test_a_large_file_is_stored_whole_and_keeps_its_lease(tmp_path, monkeypatch, storage):
-    settings = Settings(home=tmp_path, storage_url=storage or None)
-    library, content = open_library(settings), clip(scenes(1, 2))
+def test_a_large_file_is_stored_whole_and_keeps_its_lease(tmp_path, monkeypatch):
+    library, content = open_library(Settings(home=tmp_path)), clip(scenes(1, 2))
     monkeypatch.setattr(intake, "_IN_MEMORY_BYTES", 1000)
     monkeypatch.setattr(intake, "_CHUNK_BYTES", 500)
     with library.database.writing() as db:

@@ -120,6 +120,20 @@ def test_a_turned_clip_is_upright_once(degrees, mirrored):
     assert difference(opened(render_preview(BytesIO(data), 0)), upright) < 10
 
 
+@pytest.mark.parametrize(("key_gap", "first_seconds"), [(RATE, 0.5), (999, 0)])
+def test_what_was_trimmed_from_the_start_stays_unseen(key_gap, first_seconds):
+    whole = clip(scenes(1)[: RATE * 3 // 2] + scenes(2), g=key_gap, sc_threshold=0, bf=0)
+    # The edit list says where in the stream to begin, in the stream's 12,288ths of a second.
+    start = whole.index(b"elst") + 16
+    data = whole[:start] + struct.pack(">I", 12_288 * 3 // 2) + whole[start + 4 :]
+
+    pictures = read(data)
+
+    assert pictures[0].offset_seconds == first_seconds
+    for jpeg in (pictures[0].thumbnail, render_preview(BytesIO(data), first_seconds)):
+        assert difference(opened(jpeg), random_image(2)) < 10
+
+
 def test_wide_pixels_are_made_square():
     def widen(stream):
         stream.cctx.sample_aspect_ratio = Fraction(4, 3)

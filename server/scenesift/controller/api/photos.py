@@ -13,7 +13,7 @@ from scenesift.controller.api.services import Server
 from scenesift.controller.api.writes import Outcome, Write
 from scenesift.controller.inputs import RowId
 from scenesift.errors import InvalidInputError, SceneSiftError
-from scenesift.model.library import photos
+from scenesift.model.library import history, photos
 from scenesift.model.library.changes import announce_photos
 from scenesift.model.library.fields import Line, Name, PhotoFields, split_list
 from scenesift.model.library.intake import take_in
@@ -80,7 +80,9 @@ def add_photo(
             photos.add_to_incident(db, [added[0].file_id], upload.incident)
             db.expire(added[0].file, ["incidents"])
         ids = [photo.id for photo in added]
-        import_labels(db, dict.fromkeys(ids, upload.labels()), user_id=user.id)
+        labels = upload.labels()
+        history.note(db, photo_id=ids[0], new=is_new, fields=sorted(fields), labels=labels)
+        import_labels(db, dict.fromkeys(ids, labels), user_id=user.id)
         announce_photos(db, ids)
         if is_new and not upload.concepts:
             return 201, PhotoOut.of(Hit(added[0], None, []))
@@ -120,6 +122,7 @@ def edit_photo(
     def edit(db: Session) -> Outcome:
         photo = photos.find_photo(db, photo_id)
         photos.edit_photo(db, server.library, photo, user=user, changes=changes)
+        history.note(db, fields=sorted(changes))
         return 200, None
 
     return write(edit, changes, then=lambda: get_photo(photo_id, server))

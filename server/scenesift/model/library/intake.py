@@ -39,11 +39,6 @@ class Arrival:
     sidecar: media.Sidecar | None = None
     sidecar_fault: str | None = None
 
-    @classmethod
-    def known(cls, file: File, sidecar: bytes | None = None) -> "Arrival":
-        """Stand for a stored file that need not be read again."""
-        return cls(file.sha256, file.filename, file.size_bytes, (), *_try_sidecar(sidecar))
-
 
 def _try_sidecar(content: bytes | None) -> tuple[media.Sidecar | None, str | None]:
     try:
@@ -83,7 +78,8 @@ def take_in(
                 key = picture_key(sha256, picture.offset_seconds)
                 # Mending a known clip does not bring back the frames that were deleted.
                 if not recorded or key in recorded:
-                    library.store.put("thumbnails", key, picture.thumbnail, beat)
+                    library.store.put("thumbnails", key, picture.thumbnail)
+                    beat()
             library.store.put("originals", sha256, copy, beat)
     filename = printable(re.split(r"[/\\]", name)[-1])[-MAX_FILENAME_CHARACTERS:] or sha256[:12]
     return Arrival(sha256, filename, size_bytes, pictures, *_try_sidecar(sidecar))

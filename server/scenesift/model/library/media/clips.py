@@ -62,7 +62,8 @@ class Clip:
         self._tick_seconds = float(self._stream.time_base)
         self._start = self._stream.start_time or 0
         self.tags = container.metadata
-        self.seconds = (self._stream.duration or 0) * self._tick_seconds
+        own_seconds = (self._stream.duration or 0) * self._tick_seconds
+        self.seconds = own_seconds or (container.duration or 0) / av.time_base
         _check_length(self.seconds)
         if self._decoder.width * self._decoder.height > MAX_FRAME_MEGAPIXELS * 1_000_000:
             raise TooLargeError(
@@ -90,12 +91,11 @@ class Clip:
                 yield frame
 
     def _has_close_keys(self) -> bool:
-        keys = [entry for entry in self._stream.index_entries if entry.is_keyframe]
+        # Trimming a clip leaves discarded frames in it, and perhaps no other key.
+        keys = [e for e in self._stream.index_entries if e.is_keyframe and not e.is_discard]
         times = [0, *(self._seconds_at(key.timestamp) for key in keys), self.seconds]
-        # A trimmed clip may begin between two keys, or hold none.
-        is_trimmed = any(key.is_discard for key in keys)
         longest = max(later - earlier for earlier, later in pairwise(times))
-        return bool(keys) and not is_trimmed and longest <= _KEY_GAP_SECONDS
+        return bool(keys) and longest <= _KEY_GAP_SECONDS
 
     def _decode(self, key_step_seconds: float | None) -> Iterator[av.VideoFrame]:
         """Decode one key for each step, or with no step every frame that others are built on."""
@@ -113,7 +113,7 @@ class Clip:
             if key_step_seconds:
                 timestamp = packet.dts if packet.pts is None else packet.pts
                 step = max(self._seconds_at(timestamp), 0) // key_step_seconds
-                if not packet.is_keyframe or step <= last_step:
+                if not packet.is_keyframe or packet.is_discard or step <= last_step:
                     continue
                 last_step = step
             tried += 1
