@@ -1,6 +1,7 @@
 """Reading catalogues as people save them."""
 
 import csv
+import json
 from datetime import date, datetime, time
 
 import pytest
@@ -8,12 +9,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
+from scenesift.controller.cli.importing import print_report
 from scenesift.errors import InvalidInputError
 from scenesift.model.library.catalogue import read_catalogue
 from scenesift.model.library.catalogue.dates import DateColumn
 from scenesift.model.library.catalogue.degrees import decimal_degrees
 from scenesift.model.library.describing import apply_catalogue
 from scenesift.model.library.folders import list_files
+from scenesift_client.api import ImportReport
 from tests.samples import write_files
 from tests.shared import shared_photos
 
@@ -159,6 +162,21 @@ def test_whatever_is_left_out_is_named(tmp_path):
     assert [row.file for row in catalogue.rows] == ["a"]
     assert catalogue.unused_columns == ["name", "Longitude (W)", "time", "column 5"]
     assert catalogue.warnings == ["Rows that name no file were left out: line 3."]
+
+
+def test_the_summary_names_it_in_text_and_in_json(tmp_path, capsys):
+    catalogue = read(tmp_path, "file,date,depth\na,3/5/2024 9:00,2.5\n")
+
+    for as_json in (True, False):
+        print_report(ImportReport(1, 0, ()), catalogue, as_json=as_json)
+
+    line, columns, dates, _ = capsys.readouterr().out.splitlines()
+    assert (json.loads(line)["unused_columns"], json.loads(line)["warnings"]) == (
+        ["depth"],
+        [dates],
+    )
+    assert columns.endswith("not used: depth")
+    assert dates.startswith("Ambiguous dates")
 
 
 def test_a_workbook_gives_the_same_as_its_csv(tmp_path):
