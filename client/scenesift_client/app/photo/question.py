@@ -10,6 +10,7 @@ from scenesift_client.app.state.keywords import QUESTIONS_PER_ROUND, KeywordsSta
 from scenesift_client.app.ui.answers import answer_buttons, paint_answer
 from scenesift_client.app.ui.base import Column, Painted, Row
 from scenesift_client.app.ui.controls import ACTION, OUTLINED, TARGET, Button
+from scenesift_client.app.ui.notices import ProgressLine
 from scenesift_client.app.ui.painter import Painter
 from scenesift_client.app.ui.question import QuestionText
 from scenesift_client.app.ui.text import CAPTION, CAPTION_BOLD
@@ -62,6 +63,7 @@ class QuestionCard(Column):
     def __init__(self, keywords: KeywordsState) -> None:
         self._keywords = keywords
         self._steps, self._text, self._last = Steps(), QuestionText(), LastAnswer()
+        self._waiting = ProgressLine()
         self._answers = answer_buttons(keywords.answer)
         for present, button in self._answers.items():
             button.look = replace(_BUTTON, icon_ink=_INKS[present])
@@ -71,7 +73,7 @@ class QuestionCard(Column):
         self._footer = Row(spacing=dp(8), size_hint_y=None, height=dp(TARGET))
         super().__init__(
             self._steps,
-            self._text,
+            Column(self._text, self._waiting, fit="height"),
             self._buttons,
             self._footer,
             padding=[dp(16), dp(14), dp(16), dp(6)],
@@ -85,6 +87,7 @@ class QuestionCard(Column):
         change = keywords.last_change
         self._last.present(change)
         self._footer.show(self._last, self._undo if change else None)
+        self._waiting.active = keywords.request.busy
         if keywords.request.busy and self._text.text:
             return
         finished = answered >= QUESTIONS_PER_ROUND

@@ -1,5 +1,6 @@
 """Lays out the search box, chips, map and results, and gives them their keys."""
 
+from kivy.core.window import Window
 from kivy.metrics import dp
 
 from scenesift_client.app.map.panel import MapPanel
@@ -15,6 +16,8 @@ from scenesift_client.app.ui.verdicts import VERDICT_KEYS
 
 # The map's share of the room, against 1 for the results.
 _MAP_SHARE = 0.53
+# In a lower window the map starts folded, or it would leave no room for a whole card.
+_ROOM_FOR_BOTH = 760
 _GRID_KEYS = ("left", "right", "up", "down", "pageup", "pagedown", "home", "end")
 
 
@@ -28,7 +31,7 @@ class SearchScreen(Column):
         self.results = ResultsPane(state, pictures)
         self._rules = {True: Rule(), False: Rule(upright=True)}
         self._body = Row()
-        self._entered = False
+        self._entered = self._small = False
         top = Row(self.search_box, self._period, spacing=dp(12), padding=(dp(16), 0), fit="height")
         padding = [0, dp(12), 0, dp(11)]
         header = Column(
@@ -37,6 +40,9 @@ class SearchScreen(Column):
         super().__init__(header, Rule(), self._body)
 
     def update(self, *, narrow: bool) -> None:
+        small = narrow and Window.height < dp(_ROOM_FOR_BOTH)
+        if small != self._small:
+            self._small = self._state.map.hidden = small
         self.search_box.update()
         self._period.update(narrow=narrow)
         self._chips.update()

@@ -28,7 +28,7 @@ class AppState:
         self.search = SearchState(self.writes, forget_pictures)
         self.map = MapState(backend)
         self.viewer = PhotoState(self.writes)
-        self.teach = TeachState(self.writes)
+        self.teach = TeachState(self.writes, forget_pictures)
         self.lessons = LessonsState(backend)
         self.scrolled = False
         self._mapped: Results | None = None

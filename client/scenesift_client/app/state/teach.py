@@ -1,5 +1,6 @@
 """The queue of questions about the whole collection."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -34,7 +35,7 @@ def _cell(question: Question) -> tuple[int, str]:
 class TeachState:
     """The queue is short and only grows at its end: "Up next" holds, yet follows the training."""
 
-    def __init__(self, writes: Writes) -> None:
+    def __init__(self, writes: Writes, forget_pictures: Callable[[Photo], object]) -> None:
         self.active = False
         self.concept = ""
         self.queue: list[Prompt] = []
@@ -42,6 +43,7 @@ class TeachState:
         self.answers: list[Taught] = []
         self.request = Latest(writes.backend)
         self._writes, self._client = writes, writes.backend.client
+        self._forget_pictures = forget_pictures
         self._guard = TapGuard()
         self._wants_more = False
 
@@ -82,6 +84,9 @@ class TeachState:
                 if not is_missing(error) and self.concept in ("", prompt.question.concept):
                     # Not first, or a tap meant for the photo on screen would land on it.
                     self.queue.insert(1, prompt)
+            if is_missing(error):
+                self._forget_pictures(prompt.photo)
+                self.refill()
 
         self.answers.append(answer)
         self.exhausted = False
@@ -104,6 +109,7 @@ class TeachState:
             self.answers.insert(place, answer)
             with suppress(ValueError):
                 self.queue.remove(prompt)
+            self.refill()
 
         self.queue.insert(0, prompt)
         self._writes.send(send, lambda _: None, roll_back)

@@ -51,6 +51,8 @@ class ProgressLine(Painted):
 
     def _advance(self, elapsed_seconds: float) -> None:
         self._seconds += elapsed_seconds
+        if not self.get_root_window():
+            self.active = False
         self.repaint()
 
     def paint(self, painter: Painter, box: Box) -> None:
