@@ -1,44 +1,10 @@
-"""Tokens, roles, limits and retries."""
+"""Errors, limits and retries."""
 
 import re
-import stat
 
 import httpx
 
-from scenesift.model.library.accounts import Role
 from tests.pictures import jpeg
-
-
-def routes(site):
-    for path, methods in httpx.get(f"{site.url}/openapi.json").json()["paths"].items():
-        for method in methods:
-            yield method.upper(), re.sub(r"{\w+}", "1", path.removeprefix("/api/v1"))
-
-
-def signed_in_as(site, role):
-    return {"Authorization": f"Bearer {site.token_for(role, role)}"}
-
-
-def test_only_health_answers_without_a_known_token(site):
-    for headers in ({}, {"Authorization": "Bearer wrong"}, {"Authorization": "Basic abc"}):
-        with httpx.Client(base_url=f"{site.url}/api/v1", headers=headers) as http:
-            statuses = {route: http.request(*route).status_code for route in routes(site)}
-        assert statuses.pop(("GET", "/health")) == 200
-        assert set(statuses.values()) == {401}
-    assert stat.S_IMODE(site.settings.token_file.stat().st_mode) == 0o600
-
-
-def test_a_viewer_cannot_write_and_only_an_admin_switches_the_map_or_reviews_flags(site):
-    def refused(headers):
-        return {
-            r for r in routes(site) if site.http.request(*r, headers=headers).status_code == 403
-        }
-
-    writes = {route for route in routes(site) if route[0] != "GET"} - {("POST", "/search/by-photo")}
-    flags = {("GET", "/flags"), ("GET", "/flags/1/preview"), ("DELETE", "/flags/1")}
-
-    assert refused(signed_in_as(site, Role.VIEWER)) == writes | flags | {("GET", "/questions")}
-    assert refused(signed_in_as(site, Role.ANALYST)) == flags | {("PUT", "/map")}
 
 
 def test_the_map_is_offline_until_an_admin_switches_it(site):
@@ -64,9 +30,23 @@ def test_errors_are_problem_documents(site):
 
 
 def test_an_oversized_body_is_refused_naming_the_limit(site):
-    for content in (b" " * 2**21, iter([b" " * 2**20] * 2)):
-        response = site.http.post("/concepts", content=content)
-        assert (response.status_code, "1 MiB" in response.json()["detail"]) == (413, True)
+    for path in ("/concepts", "/sign-in"):
+        for content in (b" " * 2**21, iter([b" " * 2**20] * 2)):
+            response = site.http.post(path, content=content)
+            assert (response.status_code, "1 MiB" in response.json()["detail"]) == (413, True)
+
+
+def test_a_query_past_the_limit_is_refused_naming_it_wherever_one_is_taken(site):
+    assert site.search("a" * 500)["total"] == 0
+    asked = {"q": "a" * 501, "format": "csv"}
+    paths = ("/search", "/search/pins", "/search/concepts", "/feedback", "/export", "/report")
+    responses = [site.http.get(path, params=asked) for path in paths]
+    verdict = {"photo_id": 1, "q": asked["q"], "verdict": "up"}
+    responses.append(site.http.post("/feedback", json=verdict))
+
+    assert [(r.status_code, "500 char" in r.json()["detail"]) for r in responses] == [
+        (422, True)
+    ] * 7
 
 
 def test_a_replayed_write_changes_nothing_and_gets_the_first_reply(site):

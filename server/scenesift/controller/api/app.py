@@ -17,15 +17,19 @@ from scenesift.controller.api import (
     incidents,
     labels,
     maps,
+    monitoring,
     photos,
     pictures,
     questions,
     search,
+    signing_in,
     status,
+    users,
 )
 from scenesift.controller.api.services import Services
 from scenesift.controller.encoder import load_features
-from scenesift.errors import SceneSiftError
+from scenesift.controller.metrics import Metrics
+from scenesift.errors import SceneSiftError, TooManyAttemptsError
 from scenesift.model.library.library import open_library
 from scenesift.model.retrieval.searcher import Searcher
 from scenesift.model.retrieval.teacher import Teacher
@@ -47,6 +51,8 @@ _GUARDED = (
     incidents,
     exports,
     maps,
+    signing_in,
+    users,
 )
 _PROBLEM_TYPE = "application/problem+json"
 
@@ -64,6 +70,8 @@ async def _answer_failure(_: Request, error: Exception) -> JSONResponse:
         )
     if problem.status == 401:
         headers["WWW-Authenticate"] = "Bearer"
+    if isinstance(error, TooManyAttemptsError):
+        headers["Retry-After"] = str(error.wait_seconds)
     return JSONResponse(problem.model_dump(), problem.status, headers, _PROBLEM_TYPE)
 
 
@@ -91,7 +99,10 @@ def create_app(settings: Settings) -> FastAPI:
     teacher = Teacher(library.database, searcher)
     app.state.services = Services(library, features, searcher, teacher, base_maps)
     app.get("/", include_in_schema=False)(lambda: RedirectResponse("docs"))
-    app.include_router(status.public_router, prefix=API_ROOT)
+    app.state.metrics, app.state.metrics_token = Metrics(library.database), settings.metrics_token
+    app.add_middleware(monitoring.Observed, app.state.metrics)
+    for routes in (status, signing_in, monitoring):
+        app.include_router(routes.public_router, prefix=API_ROOT)
     for routes in _GUARDED:
         app.include_router(routes.router, prefix=API_ROOT)
     expected = (

@@ -6,7 +6,7 @@ from sqlalchemy.orm import Session
 from scenesift.controller.api.guard import Analyst, guarded_router
 from scenesift.controller.api.services import Server
 from scenesift.controller.api.writes import Outcome, Write
-from scenesift.model.library import concepts, labels, tasks
+from scenesift.model.library import concepts, history, labels, tasks
 from scenesift.model.library.fields import ConceptChanges, NewConcept
 from scenesift.view.schemas import ConceptOut, ConceptsOut
 
@@ -25,9 +25,9 @@ def add_concept(body: NewConcept, user: Analyst, write: Write) -> Response:
     fields = body.model_dump(exclude_unset=True)
 
     def add(db: Session) -> Outcome:
-        return 201, ConceptOut.model_validate(
-            concepts.add_concept(db, user_id=user.id, fields=fields)
-        )
+        added = concepts.add_concept(db, user_id=user.id, fields=fields)
+        history.note(db, concept=added.name, changes=fields)
+        return 201, ConceptOut.model_validate(added)
 
     return write(add, fields)
 
@@ -43,9 +43,9 @@ def edit_concept(concept: str, body: ConceptChanges, user: Analyst, write: Write
     changes = body.model_dump(exclude_unset=True)
 
     def edit(db: Session) -> Outcome:
-        edited = concepts.edit_concept(
-            db, concepts.find_concept(db, concept), user_id=user.id, changes=changes
-        )
+        found = concepts.find_concept(db, concept)
+        history.note(db, concept=found.name, changes=changes)
+        edited = concepts.edit_concept(db, found, user_id=user.id, changes=changes)
         # A trained detector leans on the concept's words.
         tasks.schedule_training(db, {edited.id} & set(labels.labelled_concepts(db)))
         return 200, ConceptOut.model_validate(edited)
@@ -56,7 +56,9 @@ def edit_concept(concept: str, body: ConceptChanges, user: Analyst, write: Write
 @router.delete("/concepts/{concept}", status_code=204)
 def delete_concept(concept: str, _: Analyst, write: Write) -> Response:
     def delete(db: Session) -> Outcome:
-        concepts.delete_concept(db, concepts.find_concept(db, concept))
+        found = concepts.find_concept(db, concept)
+        history.note(db, concept=found.name)
+        concepts.delete_concept(db, found)
         return 204, None
 
     return write(delete)

@@ -11,7 +11,7 @@ from scenesift.controller.api.services import Server
 from scenesift.controller.api.writes import Outcome, Write
 from scenesift.controller.inputs import RowId
 from scenesift.errors import ConflictError
-from scenesift.model.library import detectors, trainings
+from scenesift.model.library import detectors, history, trainings
 from scenesift.model.library.concepts import MAX_CONCEPTS, find_concept
 from scenesift.model.library.fields import Name, Strict
 from scenesift.model.library.trainings import JobState
@@ -34,6 +34,7 @@ def train(user: Analyst, write: Write, body: TrainingRequest | None = None) -> R
 
     def request(db: Session) -> Outcome:
         job_id = trainings.request_training(db, body.concepts if body else [], user=user)
+        history.note(db, job_id=job_id)
         return 202, RootModel[JobState](trainings.job_state(db, job_id))
 
     return write(request, body)
@@ -59,7 +60,9 @@ def list_detectors(concept: str, server: Server) -> DetectorsOut:
 
 
 @router.post("/concepts/{concept}/detectors/{version}/activate", response_model=DetectorsOut)
-def activate(concept: str, version: RowId, _: Analyst, server: Server, write: Write) -> Response:
+def activate_detector(
+    concept: str, version: RowId, _: Analyst, server: Server, write: Write
+) -> Response:
     """Put this version in service until the concept is next trained. Version 0 is words alone."""
     with server.library.database.reading() as db:
         wanted = detectors.find_version(db, find_concept(db, concept), version)
@@ -74,6 +77,7 @@ def activate(concept: str, version: RowId, _: Analyst, server: Server, write: Wr
             put_in_service(db, chosen, *scored)
         else:
             detectors.activate(db, found.id, None)
+        history.note(db, concept=found.name, version=version)
         return 200, _versions(db, concept)
 
     return write(switch)
@@ -92,6 +96,8 @@ def import_detectors(file: UploadFile, user: Analyst, server: Server, write: Wri
     shared = sharing.read_detectors(file.file, server.library.database, server.features)
 
     def add(db: Session) -> Outcome:
-        return 200, ImportedDetectorsOut(results=sharing.import_detectors(db, shared, user=user))
+        results = sharing.import_detectors(db, shared, user=user)
+        history.note(db, concepts=[result.concept for result in results])
+        return 200, ImportedDetectorsOut(results=results)
 
     return write(add, [(each.entry, hashlib.sha256(each.model).digest()) for each in shared])

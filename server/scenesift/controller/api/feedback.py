@@ -7,9 +7,9 @@ from scenesift.controller.api.guard import Admin, Analyst, Viewer, guarded_route
 from scenesift.controller.api.services import Server
 from scenesift.controller.api.writes import Outcome, Write
 from scenesift.controller.inputs import RowId
-from scenesift.model.library import feedback
+from scenesift.model.library import feedback, history
 from scenesift.model.library.fields import Line, Strict
-from scenesift.model.library.schema import Verdict
+from scenesift.model.library.schema import Feedback, Verdict
 from scenesift.view.schemas import FeedbackListOut, FeedbackOut, FlagOut, FlagsOut
 
 router = guarded_router("feedback")
@@ -22,13 +22,20 @@ class NewFeedback(Strict):
     verdict: Verdict
 
 
+def _note(db: Session, given: Feedback) -> None:
+    history.note(
+        db, photo_id=given.photo_id, feedback_id=given.id, verdict=given.verdict, q=given.q
+    )
+
+
 @router.post("/feedback", status_code=201, response_model=FeedbackOut)
-def add_feedback(body: NewFeedback, user: Analyst, server: Server, write: Write) -> Response:
+def give_feedback(body: NewFeedback, user: Analyst, server: Server, write: Write) -> Response:
     """Judge one of a search's results, in place of your earlier verdict on it."""
     topic = server.searcher.topic(body.q, body.like)
 
     def give(db: Session) -> Outcome:
         given = feedback.give(db, body.photo_id, topic, body.verdict, user=user)
+        _note(db, given)
         return 201, FeedbackOut.model_validate(given)
 
     return write(give, body)
@@ -49,6 +56,8 @@ def undo_feedback(feedback_id: RowId, user: Analyst, write: Write) -> Response:
     """Take a verdict back, which restores any that it replaced."""
 
     def undo(db: Session) -> Outcome:
+        if given := db.get(Feedback, feedback_id):
+            _note(db, given)
         feedback.undo(db, feedback_id, user=user)
         return 204, None
 

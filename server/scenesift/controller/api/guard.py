@@ -1,6 +1,7 @@
 """What every request must pass: a known token, a role, and a body within its limit."""
 
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Callable, Coroutine
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, HTTPException, Request, Response
@@ -11,22 +12,42 @@ from starlette.types import Message
 
 from scenesift.controller.api.services import services_of
 from scenesift.errors import NotSignedInError
-from scenesift.model.library import accounts
+from scenesift.model.library import accounts, tokens
 from scenesift.model.library.accounts import Role
 from scenesift.model.library.intake import MAX_FILE_BYTES
-from scenesift.model.library.schema import User
+from scenesift.model.library.media import MAX_SIDECAR_BYTES
+from scenesift.model.library.media.picture import MAX_PICTURE_BYTES
+from scenesift.model.library.schema import Token, User
 
 MAX_JSON_BYTES = 1024**2
 
-_bearer = HTTPBearer(auto_error=False)
+Handler = Callable[[Request], Coroutine[Any, Any, Response]]
+
+bearer = HTTPBearer(auto_error=False)
 
 
-def _find_user(request: Request, token: str) -> User:
-    with services_of(request).library.database.reading() as db:
-        user = accounts.find_user(db, token=token)
-    if user is None:
-        raise NotSignedInError("This token is not known here.")
-    return user
+def _find_token(request: Request, secret: str) -> Token:
+    library = services_of(request).library
+    with library.database.reading() as db:
+        token = tokens.find_token(db, secret)
+    if token is None:
+        # It may be this home's own, revoked through another server or gone in a restore.
+        library.renew_token()
+        raise NotSignedInError("This token is unknown here, revoked or expired.")
+    return token
+
+
+async def authenticate(request: Request) -> User:
+    credentials = await bearer(request)
+    if credentials is None:
+        raise NotSignedInError("Send the header Authorization: Bearer TOKEN.")
+    request.state.token = await run_in_threadpool(_find_token, request, credentials.credentials)
+    return token_of(request).user
+
+
+def token_of(request: Request) -> Token:
+    token: Token = request.state.token
+    return token
 
 
 def _limited(request: Request, limit_bytes: int) -> Request:
@@ -46,40 +67,57 @@ def _limited(request: Request, limit_bytes: int) -> Request:
     return Request(request.scope, receive)
 
 
-class _GuardedRoute(APIRoute):
+@dataclass(frozen=True)
+class _UserWith:
+    """A dependency that gives the caller, and tells the route which role to require."""
+
+    role: Role
+
+    async def __call__(self, request: Request) -> User:
+        user = token_of(request).user
+        accounts.require_role(user, self.role)
+        return user
+
+
+class _LimitedRoute(APIRoute):
     """FastAPI reads a body before it runs dependencies, so these checks cannot be ones."""
 
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+    async def admit(self, request: Request) -> None:
+        pass
+
+    def get_route_handler(self) -> Handler:
         handle = super().get_route_handler()
         body = self.body_field and getattr(self.body_field.field_info, "media_type", None)
-        limit_bytes = MAX_JSON_BYTES + (MAX_FILE_BYTES if body == "multipart/form-data" else 0)
+        limit_bytes = MAX_JSON_BYTES
+        if body == "multipart/form-data":
+            takes_clips = self.path.endswith("/photos")
+            limit_bytes += MAX_FILE_BYTES + MAX_SIDECAR_BYTES if takes_clips else MAX_PICTURE_BYTES
 
         async def guarded(request: Request) -> Response:
-            credentials = await _bearer(request)
-            if credentials is None:
-                raise NotSignedInError("Send the header Authorization: Bearer TOKEN.")
-            request.state.user = await run_in_threadpool(
-                _find_user, request, credentials.credentials
-            )
+            await self.admit(request)
             return await handle(_limited(request, limit_bytes))
 
         return guarded
 
 
+class _GuardedRoute(_LimitedRoute):
+    async def admit(self, request: Request) -> None:
+        await authenticate(request)
+        for dependency in self.dependant.dependencies:
+            if isinstance(dependency.call, _UserWith):
+                await dependency.call(request)
+
+
 def guarded_router(tag: str) -> APIRouter:
     """Make a router on which any signed-in user may call a route that names no role."""
-    return APIRouter(tags=[tag], route_class=_GuardedRoute, dependencies=[Depends(_bearer)])
+    return APIRouter(tags=[tag], route_class=_GuardedRoute, dependencies=[Depends(bearer)])
 
 
-def _user_with(role: Role) -> Callable[[Request], Awaitable[User]]:
-    async def check(request: Request) -> User:
-        user: User = request.state.user
-        accounts.require_role(user, role)
-        return user
-
-    return check
+def open_router(tag: str) -> APIRouter:
+    """Make a router whose routes need no token."""
+    return APIRouter(tags=[tag], route_class=_LimitedRoute)
 
 
-Viewer = Annotated[User, Depends(_user_with(Role.VIEWER))]
-Analyst = Annotated[User, Depends(_user_with(Role.ANALYST))]
-Admin = Annotated[User, Depends(_user_with(Role.ADMIN))]
+Viewer = Annotated[User, Depends(_UserWith(Role.VIEWER))]
+Analyst = Annotated[User, Depends(_UserWith(Role.ANALYST))]
+Admin = Annotated[User, Depends(_UserWith(Role.ADMIN))]

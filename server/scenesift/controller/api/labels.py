@@ -8,7 +8,7 @@ from scenesift.controller.api.guard import Analyst, guarded_router
 from scenesift.controller.api.services import Server
 from scenesift.controller.api.writes import Outcome, Write
 from scenesift.controller.inputs import RowId
-from scenesift.model.library import labels
+from scenesift.model.library import history, labels
 from scenesift.model.library.concepts import find_concept
 from scenesift.model.library.fields import Strict
 from scenesift.model.library.photos import find_photo
@@ -28,27 +28,30 @@ def get_photo_concepts(photo_id: RowId, server: Server) -> ConceptScoresOut:
 
 
 @router.put("/photos/{photo_id}/labels/{concept}", response_model=ConceptScoresOut)
-def put_label(
+def label(
     photo_id: RowId, concept: str, body: Answer, user: Analyst, server: Server, write: Write
 ) -> Response:
     """Say whether the photo shows the concept. Null is "not sure", which changes no label."""
 
     def answer(db: Session) -> Outcome:
-        about = find_photo(db, photo_id), find_concept(db, concept)
-        labels.answer(db, *about, user=user, present=body.present)
+        photo, found = find_photo(db, photo_id), find_concept(db, concept)
+        labels.answer(db, photo, found, user=user, present=body.present)
+        history.note(db, concept=found.name, present=body.present)
         return 200, None
 
     return write(answer, body, then=lambda: get_photo_concepts(photo_id, server))
 
 
 @router.delete("/photos/{photo_id}/labels/{concept}", response_model=ConceptScoresOut)
-def delete_label(
+def remove_label(
     photo_id: RowId, concept: str, user: Analyst, server: Server, write: Write
 ) -> Response:
     """Take a label back, so that the detector decides again."""
 
     def withdraw(db: Session) -> Outcome:
-        labels.withdraw(db, find_photo(db, photo_id), find_concept(db, concept), user=user)
+        photo, found = find_photo(db, photo_id), find_concept(db, concept)
+        labels.withdraw(db, photo, found, user=user)
+        history.note(db, concept=found.name)
         return 200, None
 
     return write(withdraw, then=lambda: get_photo_concepts(photo_id, server))

@@ -1,8 +1,6 @@
 """Routes that say how the server and its imports are doing."""
 
-from fastapi import APIRouter
-
-from scenesift.controller.api.guard import guarded_router
+from scenesift.controller.api.guard import guarded_router, open_router
 from scenesift.controller.api.services import Server
 from scenesift.controller.inputs import RowId
 from scenesift.model.library import imports
@@ -10,7 +8,7 @@ from scenesift.model.library.changes import collection
 from scenesift.model.library.status import Status, read_status
 from scenesift.view.schemas import HealthOut, ImportOut
 
-public_router = APIRouter(tags=["status"])
+public_router = open_router("status")
 router = guarded_router("status")
 
 

@@ -1,4 +1,4 @@
-"""Running a route's write once, however often the request is retried."""
+"""Running a route's write once, however often the request is retried, and recording who made it."""
 
 import hashlib
 from collections.abc import Callable
@@ -6,14 +6,20 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import Depends, Header, Request, Response
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from scenesift.controller.api.guard import token_of
 from scenesift.controller.api.services import services_of
-from scenesift.model.library.replies import find_reply
-from scenesift.model.library.schema import Reply
+from scenesift.errors import NotSignedInError
+from scenesift.model.library import history, replies
+from scenesift.model.library.schema import Photo, Reply, Token
 
 Outcome = tuple[int, BaseModel | None]
+Change = Callable[[Session], Outcome]
+
+_ID = TypeAdapter(int)
 
 
 @dataclass(frozen=True)
@@ -23,36 +29,52 @@ class _Write:
 
     def __call__(
         self,
-        change: Callable[[Session], Outcome],
+        change: Change,
         *content: object,
         then: Callable[[], BaseModel] | None = None,
+        is_secret: bool = False,
     ) -> Response:
         """Commit `change` before replying. `content` tells this request from others to its path.
 
-        Where `change` gives no body, `then` reads one from the index, after the commit.
+        Where `change` gives no body, `then` reads one from the index, after the commit. The history
+        names the write after the route's function, and `change` may add to it by `history.note`.
         """
-        request, user, key = self.request, self.request.state.user, self.key
+        request, user, key = self.request, token_of(self.request).user, self.key
         database = services_of(request).library.database
         identity = ascii((request.method, request.url.path, content))
         digest = hashlib.sha256(identity.encode()).hexdigest()
         with database.writing() as db:
-            reply = find_reply(db, user=user, key=key, request_digest=digest) if key else None
-            if reply is None:
-                status, body = change(db)
-                reply = Reply(user_id=user.id, key=key, request_digest=digest, status=status)
-                reply.body = body.model_dump_json() if body else ""
+            if key and (first := replies.find_reply(db, user=user, key=key, request_digest=digest)):
+                status, body = first.status, first.body
+            else:
+                status, body, photo_id = self._apply(db, change)
+                kept = {"status": status, "body": body, "photo_id": photo_id}
+                if is_secret:
+                    kept |= replies.withheld("its reply held a secret, which is shown only once.")
                 if key:
-                    db.add(reply)
-        if then and not reply.body:
-            reply.body = then().model_dump_json()
+                    db.add(Reply(user_id=user.id, key=key, request_digest=digest, **kept))
+        if then and not body:
+            body = then().model_dump_json()
             if key:
                 with database.writing() as db:
-                    db.merge(reply)
-        return _response(reply)
+                    replies.fill_in(db, user=user, key=key, body=body)
+        headers = {"Cache-Control": "no-store"} if is_secret else None
+        return Response(body, status, headers, "application/json" if body else None)
 
-
-def _response(reply: Reply) -> Response:
-    return Response(reply.body, reply.status, media_type="application/json" if reply.body else None)
+    def _apply(self, db: Session, change: Change) -> tuple[int, str, int | None]:
+        """Give the status, the body, and the photo that the change was about."""
+        request, token = self.request, token_of(self.request)
+        # An upload can outlast its sender's access.
+        current = db.get(Token, token.id)
+        if current is None or current.user.role != token.user.role:
+            raise NotSignedInError("Your access changed while this request was being sent.")
+        with history.recording(db, request.scope["route"].name, user=token.user) as entry:
+            if "photo_id" in request.path_params:
+                history.note(db, photo_id=_ID.validate_python(request.path_params["photo_id"]))
+            status, body = change(db)
+        if entry.photo_id and not db.scalar(select(Photo.id).filter_by(id=entry.photo_id)):
+            replies.withhold_photo(db, entry.photo_id)
+        return status, body.model_dump_json() if body else "", entry.photo_id
 
 
 async def _provide(

@@ -1,9 +1,9 @@
 """Opening a collection, and setting it up on the first start."""
 
-import os
 from dataclasses import dataclass
+from pathlib import Path
 
-from scenesift.model.library import accounts, concepts
+from scenesift.model.library import accounts, concepts, home_token
 from scenesift.model.library.database import Database, database_address
 from scenesift.model.library.places import Places
 from scenesift.model.library.schema import Collection, User
@@ -13,12 +13,16 @@ from scenesift.settings import Settings
 
 @dataclass(frozen=True)
 class Library:
-    """A collection's database and files. `owner` is the admin whose token is in the home."""
+    """A collection's database and files. `owner` is the user that local commands act as."""
 
     database: Database
     store: Store
     places: Places
     owner: User
+    token_file: Path
+
+    def renew_token(self) -> None:
+        home_token.renew(self.database, self.token_file)
 
 
 def open_library(settings: Settings) -> Library:
@@ -26,29 +30,22 @@ def open_library(settings: Settings) -> Library:
     database = Database(database_address(settings.database_url, settings.home))
     store = Store(settings.storage_url or str(settings.home / "store"))
     database.upgrade()
-    owner = _find_owner(database, settings) or _set_up(database, settings)
-    return Library(database, store, Places(settings.cache), owner)
+    owner = _find_owner(database) or _set_up(database)
+    library = Library(database, store, Places(settings.cache), owner, settings.token_file)
+    library.renew_token()
+    return library
 
 
-def _saved_token(settings: Settings) -> str:
-    return settings.token_file.read_text().strip() if settings.token_file.exists() else ""
-
-
-def _find_owner(database: Database, settings: Settings) -> User | None:
+def _find_owner(database: Database) -> User | None:
     with database.reading() as db:
-        return accounts.find_user(db, token=_saved_token(settings))
+        return accounts.named(db, home_token.OWNER)
 
 
-def _set_up(database: Database, settings: Settings) -> User:
+def _set_up(database: Database) -> User:
     with database.writing() as db:
+        # Another process may have done this while this one waited for its turn.
         if db.get(Collection, 1) is None:
             db.add(Collection(id=1))
             concepts.add_built_in(db)
-        # Another process may have done this while this one waited for its turn.
-        while (owner := accounts.find_user(db, token=_saved_token(settings))) is None:
-            token = accounts.issue_token(db, name="admin", role=accounts.Role.ADMIN)
-            settings.token_file.unlink(missing_ok=True)
-            private = os.open(settings.token_file, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
-            with os.fdopen(private, "w") as file:
-                file.write(token)
-        return owner
+            accounts.add_user(db, home_token.OWNER, role=accounts.Role.ADMIN)
+        return accounts.find_user(db, home_token.OWNER, or_removed=True)
