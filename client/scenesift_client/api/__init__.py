@@ -1,5 +1,6 @@
 """A typed client for SceneSift's REST API, used by the app and by scripts."""
 
+from scenesift_client.api.accounts import Accounts, Entry, History, SignedIn, Token, User
 from scenesift_client.api.client import Client
 from scenesift_client.api.errors import ClientError, RefusedError, UnreachableError
 from scenesift_client.api.models import (
@@ -29,6 +30,7 @@ from scenesift_client.api.models import (
 from scenesift_client.api.saving import Saved
 
 __all__ = [
+    "Accounts",
     "Area",
     "BaseMap",
     "Client",
@@ -37,8 +39,10 @@ __all__ = [
     "ConceptCount",
     "ConceptScore",
     "Detector",
+    "Entry",
     "Feedback",
     "Flag",
+    "History",
     "ImportReport",
     "Incident",
     "Job",
@@ -50,10 +54,13 @@ __all__ = [
     "RefusedError",
     "Saved",
     "Search",
+    "SignedIn",
     "Skipped",
     "Status",
     "Term",
+    "Token",
     "TrainingResult",
     "UnreachableError",
+    "User",
     "Verdict",
 ]

@@ -1,7 +1,7 @@
 """One method for each call of the REST API."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from datetime import datetime
 from pathlib import Path
@@ -11,6 +11,7 @@ from urllib.parse import quote
 import httpx
 from cattrs.preconf.json import make_converter
 
+from scenesift_client.api.accounts import Accounts
 from scenesift_client.api.errors import RefusedError, UnreachableError
 from scenesift_client.api.models import (
     Area,
@@ -55,7 +56,7 @@ class Client:
     def __init__(
         self,
         url: str,
-        token: str,
+        token: str = "",
         *,
         timeout_seconds: float = 60,
         transport: httpx.BaseTransport | None = None,
@@ -63,12 +64,13 @@ class Client:
         self.url = url.rstrip("/")
         self._http = httpx.Client(
             base_url=f"{self.url}/api/v1",
-            headers={"Authorization": f"Bearer {token}"},
+            headers={"Authorization": f"Bearer {token}"} if token else {},
             timeout=httpx.Timeout(timeout_seconds, connect=5),
             transport=transport,
             # A proxy named in the environment must not see this machine's own traffic.
             mounts={"all://127.0.0.1": None, "all://localhost": None},
         )
+        self.accounts = Accounts(self.request)
 
     def __enter__(self) -> Self:
         return self
@@ -96,7 +98,9 @@ class Client:
         except httpx.TransportError as error:
             raise UnreachableError(f"Cannot reach the server at {self.url}: {error}") from error
         if response.headers.get("content-type") == "application/problem+json":
-            raise RefusedError(response.status_code, response.json()["detail"])
+            wait = response.headers.get("retry-after", "")
+            seconds = int(wait) if wait.isdecimal() else None
+            raise RefusedError(response.status_code, response.json()["detail"], seconds)
         reason = f"{self.url} answered {response.status_code} {response.reason_phrase}"
         raise RefusedError(response.status_code, reason)
 
@@ -171,6 +175,7 @@ class Client:
         *,
         content: BinaryIO | None = None,
         sidecar: bytes | None = None,
+        on_sidecar_fault: Callable[[str], object] | None = None,
         **fields: str | float | Sequence[str],
     ) -> tuple[Photo, bool]:
         """Store a file, and say whether it was new. It is searchable once `pending` is 0.
@@ -182,6 +187,8 @@ class Client:
         with nullcontext(content) if content else path.open("rb") as file:
             files = {"file": (name, file), **beside}
             response = self.request("POST", "/photos", files=files, data=fields, timeout=_PATIENT)
+        if on_sidecar_fault and (fault := response.headers.get("Sidecar-Fault")):
+            on_sidecar_fault(fault)
         return _converter.structure(response.json(), Photo), response.status_code == 201
 
     def incidents(self) -> list[Incident]:

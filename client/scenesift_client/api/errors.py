@@ -12,6 +12,6 @@ class UnreachableError(ClientError):
 class RefusedError(ClientError):
     """The server answered with an error status."""
 
-    def __init__(self, status: int, detail: str) -> None:
+    def __init__(self, status: int, detail: str, retry_after_seconds: int | None = None) -> None:
         super().__init__(detail)
-        self.status = status
+        self.status, self.retry_after_seconds = status, retry_after_seconds

@@ -201,6 +201,7 @@ class Status:
     failed: int
     revision: int
     latest_import: ImportProgress | None
+    analysing: int = 0
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from sqlalchemy.orm import Session
 from scenesift.controller.api.guard import Admin, Viewer, guarded_router
 from scenesift.controller.api.services import Server, Services
 from scenesift.controller.api.writes import Outcome, Write
+from scenesift.model.library import history
 from scenesift.model.library.accounts import Role, has_role
 from scenesift.model.library.changes import collection
 from scenesift.model.library.fields import Strict
@@ -46,6 +47,7 @@ def set_map(body: MapChanges, user: Admin, server: Server, write: Write) -> Resp
 
     def switch(db: Session) -> Outcome:
         collection(db).openstreetmap = body.openstreetmap
+        history.note(db, openstreetmap=body.openstreetmap)
         return 200, _describe(server.base_maps.source(openstreetmap=body.openstreetmap), user)
 
     return write(switch, body)

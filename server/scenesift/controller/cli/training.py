@@ -12,6 +12,7 @@ from scenesift.controller.cli.terminal import counted, progress_bar, results
 from scenesift.controller.encoder import load_features
 from scenesift.errors import InvalidInputError, UnavailableError
 from scenesift.model.library import trainings
+from scenesift.model.library.history import recording
 from scenesift.model.library.library import open_library
 from scenesift.model.retrieval import sharing
 from scenesift.settings import Settings
@@ -40,7 +41,7 @@ def train(settings: Settings, concepts: Sequence[str]) -> Results:
             job_id = client.train(concepts).id
             return _follow(lambda: client.job(job_id))
     library = running.prepare(settings)
-    with library.database.writing() as db:
+    with library.database.writing() as db, recording(db, "train", user=library.owner):
         job_id = trainings.request_training(db, concepts, user=library.owner)
 
     with running.background_worker(settings) as worker:
@@ -73,7 +74,7 @@ def import_detectors(settings: Settings, path: Path) -> Results:
     library = open_library(settings)
     with path.open("rb") as file:
         shared = sharing.read_detectors(file, library.database, load_features(settings))
-    with library.database.writing() as db:
+    with library.database.writing() as db, recording(db, "import_detectors", user=library.owner):
         return sharing.import_detectors(db, shared, user=library.owner)
 
 

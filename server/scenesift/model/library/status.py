@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 from scenesift.model.library.changes import collection
 from scenesift.model.library.imports import Progress, latest_progress
 from scenesift.model.library.schema import Photo, Task
+from scenesift.model.library.tasks import Kind, count_waiting
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,7 @@ class Status:
 
     photos: int
     pending: int
+    analysing: int
     failed: int
     revision: int
     latest_import: Progress | None
@@ -26,6 +28,7 @@ def read_status(db: Session) -> Status:
     return Status(
         photos=db.execute(select(func.count()).where(~Photo.hidden)).scalar_one(),
         pending=tasks - failed,
+        analysing=count_waiting(db, Kind.READ) + count_waiting(db, Kind.ENCODE),
         failed=failed,
         revision=collection(db).revision,
         latest_import=latest_progress(db),

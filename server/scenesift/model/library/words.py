@@ -3,6 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import starmap
 
 from anyascii import anyascii
 
@@ -26,13 +28,15 @@ def _stem(word: str) -> str:
     return re.sub(r"(?<=..[ho])e$", "", singular)
 
 
+@lru_cache(maxsize=50_000)
+def _fold(unspaced: str, spaced: str) -> str:
+    word = unspaced or re.sub(r"\W", "", anyascii(spaced).lower())
+    return "" if word in _ARTICLES else _stem(word)
+
+
 def split_words(text: str) -> tuple[str, ...]:
     """Fold "The Győr floods" to ("gyor", "flood")."""
-    words = (
-        unspaced or re.sub(r"\W", "", anyascii(spaced).lower())
-        for unspaced, spaced in _WORD.findall(unicodedata.normalize("NFC", text))
-    )
-    return tuple(_stem(word) for word in words if word and word not in _ARTICLES)
+    return tuple(filter(None, starmap(_fold, _WORD.findall(unicodedata.normalize("NFC", text)))))
 
 
 def place_word(word: str) -> str:

@@ -24,6 +24,7 @@ from scenesift.model.retrieval.meanings import Meanings
 from scenesift.model.retrieval.query import Names
 from scenesift.model.retrieval.sample import sample_of
 from scenesift.model.retrieval.scan import VectorTable
+from scenesift.model.retrieval.stages import stage
 from scenesift.model.retrieval.text_index import TextIndex
 from scenesift.model.retrieval.verdicts import Verdicts
 
@@ -51,6 +52,7 @@ class Index:
     def names(self) -> Names:
         return Names(self.concepts.names, self.text.is_place)
 
+    @stage("refresh")
     def refresh(self, db: Session) -> None:
         """Catch up with the state that `db` sees."""
         state = select(Collection.revision, Collection.concepts_revision)

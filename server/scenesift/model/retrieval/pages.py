@@ -11,9 +11,10 @@ from scenesift.model.library.schema import Photo
 from scenesift.model.retrieval.columns import Ids
 from scenesift.model.retrieval.index import Index
 from scenesift.model.retrieval.query import Term
-from scenesift.model.retrieval.rankings import Ranking, Rankings, write_cursor
+from scenesift.model.retrieval.rankings import Ranking
 from scenesift.model.retrieval.scan import Scores, probabilities
 from scenesift.model.retrieval.stacks import Stacks
+from scenesift.model.retrieval.stages import stage
 
 MAX_KEYWORDS = 8
 
@@ -33,13 +34,16 @@ class Page:
     searched: int
     terms: tuple[Term, ...]
     hits: list[Hit]
-    next_cursor: str | None
+    # Where the next page starts after, if there is one.
+    last_key: int | None
+    next_cursor: str | None = None
 
 
 class Pager:
-    def __init__(self, index: Index, rankings: Rankings) -> None:
-        self._index, self._rankings = index, rankings
+    def __init__(self, index: Index) -> None:
+        self._index = index
 
+    @stage("page")
     def cut(
         self,
         db: Session,
@@ -48,7 +52,6 @@ class Pager:
         limit: int,
         *,
         stack: bool = False,
-        name: str | None = None,
         last_key: int | None = None,
     ) -> Page:
         """Take the page after `last_key`, leaving out photos deleted or flagged since."""
@@ -57,21 +60,18 @@ class Pager:
         ahead = np.flatnonzero(present if last_key is None else present & (ranking.keys < last_key))
         stacks = Stacks(self._index, ranking) if stack else None
         found = stacks.leading(ahead, limit + 1) if stacks else ranking.top(limit + 1, among=ahead)
-        places, cursor = found[:limit], None
+        places = found[:limit]
         scores = None if ranking.scores is None else ranking.scores[places]
         hits = self.hits(db, ids[places], scores)
         if stacks:
             hits = [replace(hit, stack_size=len(stacks.members(hit.photo.id))) for hit in hits]
-        if len(found) > limit:
-            name = name or self._rankings.freeze(ranking)
-            cursor = write_cursor(name, int(ranking.keys[places[-1]]))
         return Page(
             total=int(np.count_nonzero(present)),
             unlocated=int(np.count_nonzero(present & np.isnan(columns.latitude[ids]))),
             searched=ranking.searched,
             terms=terms,
             hits=hits,
-            next_cursor=cursor,
+            last_key=int(ranking.keys[places[-1]]) if len(found) > limit else None,
         )
 
     def hits(self, db: Session, ids: Ids, scores: Scores | None) -> list[Hit]:

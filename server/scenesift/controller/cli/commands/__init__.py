@@ -7,8 +7,15 @@ from typing import Annotated
 
 from typer import Exit, Option, Typer
 
-from scenesift.controller.cli.commands import finding, importing, learning, running
-from scenesift.controller.processes import configure_logging
+from scenesift.controller.cli.commands import (
+    accounts,
+    finding,
+    importing,
+    keeping,
+    learning,
+    running,
+)
+from scenesift.controller.logs import configure_logging
 
 app = Typer(
     help="Find photos by what they show, where and when.",
@@ -17,7 +24,7 @@ app = Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for group in (running, importing, finding, learning):
+for group in (running, importing, finding, learning, accounts, keeping):
     app.add_typer(group.app)
 
 
