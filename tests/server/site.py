@@ -11,8 +11,8 @@ from scenesift.controller.api.app import create_app
 from scenesift.controller.batches import Batches
 from scenesift.controller.encoder import load_encoder, load_features
 from scenesift.controller.serving import address_of, listen
-from scenesift.model.library import imports, tasks
-from scenesift.model.library.accounts import Role, issue_token
+from scenesift.model.library import accounts, imports, tasks, tokens
+from scenesift.model.library.accounts import Role
 from scenesift.model.library.encoding import announce_encoded
 from scenesift.model.library.folders import list_files
 from scenesift.model.library.schema import File, Photo, Task, Vector
@@ -49,7 +49,8 @@ class Site:
 
     def token_for(self, name, role=Role.ANALYST):
         with self.library.database.writing() as db:
-            return issue_token(db, name=name, role=role)
+            user = accounts.named(db, name) or accounts.add_user(db, name, role=role)
+            return tokens.issue(db, user)[1]
 
     def post(self, content, name="photo.jpg", headers=None, **fields):
         return self.http.post(
