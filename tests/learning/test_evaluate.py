@@ -65,9 +65,16 @@ def test_it_reports_each_method_and_what_it_left_out(evaluate, folder, tmp_path)
     assert set(result["skipped_files"]) == {"broken.jpg", "missing.jpg"}
     assert "1 yes and 19 no" in result["skipped_concepts"]["rare"]
     assert not (tmp_path / "home").exists()
+    # Two concepts leave room for one question.
+    questions = classic["questions"]
+    assert list(questions["wrong_labels"]) == ["individual", "fusion", "random", "eq4", "served"]
+    assert questions["wrong_labels"]["served"][0] <= questions["wrong_labels"]["individual"][0]
+    assert questions["map_all"]["served"] == [pytest.approx(1, abs=0.05)]
+    assert list(questions["concepts"]) == ["red", ODD_NAME]
+    assert "NaN" not in json.dumps(questions)
     page = report.read_text("utf-8")
-    # Three charts, and a map of features for each concept.
-    assert page.count("<svg") == 5
+    # Three charts, a map of features for each concept, and five charts of the questions.
+    assert page.count("<svg") == 10
     assert f"<th>{escape(ODD_NAME)}</th>" in page
     assert f">{escape(ODD_NAME)}</text>" in page
     assert "<b>" not in page
@@ -83,8 +90,18 @@ def test_the_encoder_has_a_column_for_words_and_one_concept_can_be_chosen(
     (row,) = [line.split() for line in table.splitlines() if line.split()[:1] == ["red"]]
     assert "Words" in table
     assert "洪水" not in table
+    assert "Questions need 12 photos that are labelled for two or more concepts" in table
     assert row[1] == "10"
     assert float(row[2]) > 0.9
+
+
+def test_the_tables_compare_the_ways_of_asking(evaluate, folder):
+    lines = evaluate(folder, "--features", "classic").splitlines()
+
+    (row,) = [line.split()[4:] for line in lines if "Wrong labels a photo" in line]
+    assert row[0] == "1"
+    assert float(row[5]) <= float(row[1]) < 0.5
+    assert any("The Eq. 2 gate opened 0 times" in line for line in lines)
 
 
 def test_a_second_run_encodes_only_what_the_cache_lacks(folder, tmp_path):
@@ -123,7 +140,7 @@ def test_a_hopeless_request_is_refused_with_the_reason(evaluate, folder, argumen
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [(None, "Cannot read"), ("file\na.jpg", "no concept"), ("file,red\na.jpg,1", "No photo")],
+    [(None, "Cannot be read"), ("file\na.jpg", "no concept"), ("file,red\na.jpg,1", "No photo")],
 )
 def test_a_folder_without_usable_labels_is_refused(evaluate, tmp_path, text, message):
     if text:
