@@ -50,6 +50,7 @@ def test_members_are_imported_like_files(site, tmp_path, monkeypatch, by_upload)
         "day 1/洪水.XMP": xmp("The weir"),
         "__MACOSX/day 1/._洪水.jpg": b"fork",
         "../../escape.jpg": jpeg(seed=2),
+        "escape.xmp": b"<x:xmpmeta",
         "list.csv": b"file,subject\nescape.jpg,Mill Lane\n",
         "inner.zip": zipped({"x.jpg": jpeg(seed=3)}),
     }
@@ -70,7 +71,9 @@ def test_members_are_imported_like_files(site, tmp_path, monkeypatch, by_upload)
 
     found = {p["filename"]: (p["subject"], p["description"]) for p in site.search()["items"]}
     assert found == {"洪水.jpg": (None, "The weir"), "escape.jpg": ("Mill Lane", None)}
-    assert {each.file.removeprefix(f"{folder}/"): each.reason for each in report.skipped} == {
+    reasons = {each.file.removeprefix(f"{folder}/"): each.reason for each in report.skipped}
+    assert reasons.pop("a.ZIP/escape.xmp").startswith("The sidecar was not used.")
+    assert reasons == {
         "a.ZIP/inner.zip": "It is an archive in an archive. Unpack the outer one.",
         "cut.zip": "The zip archive is damaged or cut short.",
         "spoilt.zip/a.jpg": "It is damaged in its zip archive.",
@@ -163,14 +166,3 @@ def test_sidecars_go_with_their_files_and_litter_is_passed_over(tmp_path):
     assert {path.name: side.name for path, side in listing.sidecars.items()} == pairs
     assert listing.skipped == [(tmp_path / "lost.xmp", LONE_SIDECAR)]
     assert list_files([tmp_path / "a.jpg"]).sidecars == {tmp_path / "a.jpg": tmp_path / "A.XMP"}
-
-
-def test_a_later_sidecar_is_applied_and_a_broken_one_is_named(site, tmp_path):
-    folder = write_files(tmp_path / "in", {"a.jpg": jpeg(seed=1)})
-    site.import_paths(folder)
-
-    write_files(folder, {"a.xmp": xmp("The weir"), "b.jpg": jpeg(seed=2), "b.xmp": b"<x:xmpmeta"})
-    report = site.import_paths(folder)
-
-    assert [photo["filename"] for photo in site.search("weir")["items"]] == ["a.jpg"]
-    assert (report.added, [each.file for each in report.skipped]) == (1, [str(folder / "b.xmp")])

@@ -1,6 +1,7 @@
 """Importing by upload to a server."""
 
 import time
+from pathlib import Path
 from typing import Any
 
 from rich.progress import Progress
@@ -11,7 +12,7 @@ from scenesift.model.library.folders import Listing
 from scenesift.model.library.intake import printable
 from scenesift.model.library.sidecars import read_sidecar
 from scenesift.model.library.sources import open_source, unreadable
-from scenesift_client.api import Client, ImportReport, RefusedError, Skipped
+from scenesift_client.api import Client, ImportReport, Photo, RefusedError, Skipped
 
 _POLL_SECONDS = 0.2
 _BAD_FILE_STATUSES = (413, 422)
@@ -33,19 +34,34 @@ def _form(details: dict[str, Any] | None) -> dict[str, Any]:
     return {**details["fields"], "concepts": present, "absent": absent, "replace": True}
 
 
+def _upload(
+    client: Client,
+    listing: Listing,
+    path: Path,
+    fields: dict[str, str],
+    skipped: list[tuple[Path, str]],
+) -> tuple[Photo, bool]:
+    def skip_sidecar(reason: str) -> None:
+        skipped.append((listing.sidecars[path], reason))
+
+    sidecar, fault = read_sidecar(listing.sidecars.get(path))
+    if fault:
+        skip_sidecar(fault)
+    form = fields | _form(listing.details.get(path))
+    with open_source(path) as file:
+        return client.upload(
+            path, content=file, sidecar=sidecar, on_sidecar_fault=skip_sidecar, **form
+        )
+
+
 def upload_files(server: tuple[str, str], listing: Listing, incident: str | None) -> ImportReport:
     skipped, ids, added = list(listing.skipped), [], 0
     fields = {"incident": incident} if incident else {}
     with Client(*server) as client, progress_bar("Importing") as bar:
         client.status()
         for path in bar.track(listing.files):
-            sidecar, sidecar_fault = read_sidecar(listing.sidecars.get(path))
-            if sidecar_fault:
-                skipped.append((listing.sidecars[path], sidecar_fault))
             try:
-                form = fields | _form(listing.details.get(path))
-                with open_source(path) as file:
-                    photo, is_new = client.upload(path, content=file, sidecar=sidecar, **form)
+                photo, is_new = _upload(client, listing, path, fields, skipped)
                 ids.append(photo.id)
                 added += is_new
             except OSError as error:
