@@ -5,6 +5,7 @@ that is lost or doubled does no harm, and a sweep sends another whenever work is
 """
 
 import faulthandler
+import gc
 import logging
 import math
 import os
@@ -155,4 +156,7 @@ def run_worker(settings: Settings, heartbeat_file: Path | None) -> None:
     # Searches and the app come first on a shared machine.
     if hasattr(os, "nice"):
         os.nice(10)
-    Worker(settings).run(heartbeat_file)
+    worker = Worker(settings)
+    # In bulk work the collector would go through every loaded module again and again.
+    gc.freeze()
+    worker.run(heartbeat_file)

@@ -20,7 +20,7 @@ def find_server(settings: Settings) -> tuple[str, str] | None:
     # This home's token is never sent to another server.
     if address.rstrip("/") != local:
         raise InvalidInputError(f"Set SCENESIFT_TOKEN to your token for {address}.")
-    return address, settings.token_file.read_text().strip()
+    return address, settings.home_token()
 
 
 def require_local(settings: Settings, command: str) -> None:

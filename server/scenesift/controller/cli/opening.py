@@ -41,7 +41,7 @@ def _local_server(
                 listener = stack.enter_context(serving.listen(host, port))
             except UnavailableError:
                 listener = stack.enter_context(serving.listen(host, 0))
-            server = serving.address_of(listener), settings.token_file.read_text().strip()
+            server = serving.address_of(listener), settings.home_token()
             stack.enter_context(serving.announced(settings, server[0]))
             stack.enter_context(
                 Supervised("scenesift.controller.serving:run_server", settings, listener)

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from botocore.exceptions import BotoCoreError  # type: ignore[import-untyped]
+from fsspec.asyn import sync_wrapper
 from s3fs import S3FileSystem  # type: ignore[import-untyped]
 
 # A file has at most 10,000 parts, so this allows 80 GiB.
@@ -14,6 +15,8 @@ _PART_BYTES = 8 * 1024**2
 class Bucket(S3FileSystem):  # type: ignore[misc]
     # Writers wait for each other's calls, so an outage must be an error within seconds.
     retries = 2
+    # fsspec would otherwise reuse an instance that was made with other variables.
+    cachable = False
 
     def __init__(self) -> None:
         super().__init__(
@@ -29,6 +32,8 @@ class Bucket(S3FileSystem):  # type: ignore[misc]
             return await super()._call_s3(*arguments, **options)
         except BotoCoreError as error:
             raise ConnectionError(f"The S3 store is unavailable: {error}") from error
+
+    call_s3 = sync_wrapper(_call_s3)
 
     def upload_whole(
         self, path: str, content: bytes | Path, on_progress: Callable[[], None]

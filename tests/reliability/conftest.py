@@ -1,0 +1,3 @@
+from tests.server.conftest import settings, site
+
+__all__ = ["settings", "site"]
