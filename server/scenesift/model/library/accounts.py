@@ -103,7 +103,3 @@ def _keep_an_admin(db: Session, *, without: User) -> None:
         raise ConflictError(
             f"{without.name} is the last admin with a password or a token. Add another first."
         )
-
-
-def issue_token(db: Session, *, name: str, role: Role) -> str:
-    return tokens.issue(db, named(db, name) or add_user(db, name, role=role))[1]
