@@ -6,10 +6,12 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from functools import partial
+from io import BytesIO
 from pathlib import Path
 
 import psutil
 import typer
+from PIL import Image
 from sqlalchemy import select, update
 
 from benchmarks.harness import command, empty_home, serving
@@ -27,11 +29,14 @@ def store_stand_ins(settings: Settings, size_bytes: int) -> None:
         made_up = File.size_bytes == 1
         hashes = db.scalars(select(File.sha256).where(made_up)).all()
         db.execute(update(File).where(made_up).values(size_bytes=size_bytes))
+    picture = BytesIO()
+    Image.new("RGB", (64, 48)).save(picture, "JPEG")
+    content = picture.getvalue().ljust(size_bytes, b"\0")
     for kind in ("thumbnails", "originals"):
         folder = Path(library.store.root, kind, "00")
         folder.mkdir(exist_ok=True)
         for sha256 in hashes:
-            (folder / sha256).write_bytes(bytes(size_bytes))
+            (folder / sha256).write_bytes(content)
 
 
 def measure(name: str, work: Callable[[], object], pid: int, path: Path) -> None:

@@ -64,8 +64,7 @@ def make_frames(site, photo_id, offsets):
         more = [Photo(file=first.file, width=1, height=1, words="") for _ in offsets[1:]]
         for frame, offset in zip([first, *more], offsets, strict=True):
             frame.offset_seconds = offset
-            key = picture_key(first.file.sha256, offset)
-            store.files.pipe_file(f"{store.root}/thumbnails/{key[:2]}/{key}", thumbnail)
+            store.put("thumbnails", picture_key(first.file.sha256, offset), thumbnail)
         db.add_all(more)
         db.flush()
         ids = list(db.scalars(select(Photo.id).where(Photo.file_id == first.file_id)))

@@ -4,7 +4,6 @@ import re
 import sqlite3
 from contextlib import closing
 from datetime import datetime
-from io import BytesIO
 
 import numpy as np
 import pytest
@@ -14,6 +13,7 @@ from hypothesis import strategies as st
 from PIL import Image
 from pypdf import PdfReader
 
+from scenesift.model.library.schema import Photo
 from scenesift.model.retrieval.columns import wall_clock_seconds
 from scenesift.view.report.lettering import Style
 from scenesift.view.report.sheet import BODY, Sheet
@@ -98,6 +98,9 @@ def test_the_map_uses_the_teams_own_tiles_across_180_degrees(settings, tmp_path)
     settings = settings.model_copy(update={"tiles": str(tiles)})
     with Site(settings) as site:
         site.add_many(50, position=lambda n: (-16.8, (179.9, -179.9)[n % 2]) if n else HOUSTON)
+        with site.library.database.reading() as db:
+            key = db.get(Photo, 50).picture_key
+        site.library.store.put("thumbnails", key, b"damaged")
 
     done = commands.run(settings, "report", "--output", tmp_path / "report.pdf")
 
@@ -106,6 +109,7 @@ def test_the_map_uses_the_teams_own_tiles_across_180_degrees(settings, tmp_path)
     assert re.search(r"179\.?\d*°E 180\.?0*° 179\.?\d*°W", text)
     assert "Far outside this map: 1 photo" in text
     assert "Fiji Survey" in text
+    assert "The picture is missing or damaged." in text
     base = max(PdfReader(tmp_path / "report.pdf").pages[0].images, key=lambda i: i.image.width)
     assert np.abs(np.asarray(base.image, int) - (0, 200, 0)).max() < 5
 
@@ -117,7 +121,7 @@ def test_scripts_beyond_the_main_font_are_drawn_and_joined(tmp_path):
         (tmp_path / "line.pdf").write_bytes(sheet.finish())
         area = ("-gray", "-singlefile", "-r", "144", "-W", "400", "-H", "80")
         run_program("pdftoppm", *area, tmp_path / "line.pdf", tmp_path / "line")
-        return np.asarray(Image.open(BytesIO((tmp_path / "line.pgm").read_bytes()))) < 128
+        return np.asarray(Image.open(tmp_path / "line.pgm")) < 128
 
     def pieces(text):
         return np.count_nonzero(np.diff(ink(text).any(axis=0).astype(int)) == 1)

@@ -48,7 +48,7 @@ def _extension(path: Path, allowed: list[str]) -> str:
 def _save(settings: Settings, route: str, fields: Mapping[str, Any], path: Path) -> Saved:
     with _fetch(settings, route, fields) as (saved, chunks):
         columns = (TextColumn("Writing"), SpinnerColumn(), FileSizeColumn(), TimeElapsedColumn())
-        with Progress(*columns, console=terminal.notes, transient=True) as bar:
+        with Progress(*columns, console=terminal.notes) as bar:
             task = bar.add_task("", total=None)
 
             def watched() -> Iterator[bytes]:

@@ -61,7 +61,11 @@ def _members(results: Results) -> Iterator[Member]:
 
 def _escape(text: str) -> str:
     """Suit both XML and HTML. XML has no way to hold most control characters."""
-    return _SPECIAL.sub(lambda found: _ENTITIES.get(found[0], "\ufffd"), text)
+    return _SPECIAL.sub(_entity, text)
+
+
+def _entity(found: re.Match[str]) -> str:
+    return _ENTITIES.get(found[0], "\ufffd")
 
 
 def _placemark(record: Record) -> str:

@@ -2,6 +2,8 @@
 
 from datetime import datetime
 
+from PIL import UnidentifiedImageError
+
 from scenesift.errors import NotFoundError
 from scenesift.model.library.schema import picture_key
 from scenesift.model.library.store import Store
@@ -28,8 +30,8 @@ def draw_gallery(sheet: Sheet, records: list[Record], store: Store) -> None:
         try:
             key = picture_key(record.sha256, record.offset_seconds)
             sheet.picture(*frame, store.read("thumbnails", key))
-        except NotFoundError:
-            sheet.text(x + 24, y + 13, "The picture is missing.", _CAPTION)
+        except (NotFoundError, UnidentifiedImageError):
+            sheet.text(x + 24, y + 13, "The picture is missing or damaged.", _CAPTION)
         sheet.badge(x + 10, y + 10, number + 1)
         y += _PICTURE_HEIGHT + 11
         is_confirmed, verdict = _verdict(record)

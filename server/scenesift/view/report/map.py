@@ -30,6 +30,8 @@ _LOCAL_ZOOM = 9
 _INSET_ZOOM = 5
 # About 40 km, as a share of the world's width.
 _NEVER_STRAY = 0.001
+# The overview has no streets, so photos within about 200 m are shown among the nearby towns.
+_ONE_SPOT, _TOWN_ZOOM = 5e-6, 12
 _TINY = Style(6.5, MUTED)
 _GRID = Color(0.28, 0.33, 0.41, alpha=0.2)
 
@@ -69,9 +71,13 @@ def draw_map(sheet: Sheet, summary: Summary, tiles: TileSource) -> None:
         sheet.heading("Where", "", above=20)
         sheet.paragraph("None of these photos has a position, so there is no map.", look.BODY)
         return
-    sheet.heading("Where", split(summary.tally(located), "with a position"), above=_HEIGHT + 44)
+    # On a bare base map, this may be the only name.
+    title = f"Where: near {summary.places[0][0]}" if len(summary.places) == 1 else "Where"
+    sheet.heading(title, split(summary.tally(located), "with a position"), above=_HEIGHT + 44)
     points = unwrapped(project(summary.longitudes[located], summary.latitudes[located]))
     box, max_zoom = bulk(points, _NEVER_STRAY), min(tiles.max_zoom, _MAX_ZOOM)
+    if tiles.kind == "overview" and np.ptp(box, axis=0).max() < _ONE_SPOT:
+        max_zoom = _TOWN_ZOOM
     window = _window(box, WIDTH, _HEIGHT, max_zoom)
     # The photos keep to the left of the inset, so that it hides none.
     beside_inset = _window(box, WIDTH - _INSET, _HEIGHT, max_zoom)

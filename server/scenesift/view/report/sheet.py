@@ -55,7 +55,7 @@ class Sheet:
         """Start a section, on the same page as the first `above` points of it."""
         self.need(above + 44)
         self.y += 26 if self.y > _TOP else 10
-        self.text(LEFT, self.y, title, HEADING)
+        self.text(LEFT, self.y, title, HEADING, width=WIDTH - SMALL.width(note) - 12)
         self.text(RIGHT, self.y, note, SMALL, align="right")
         self.line(LEFT, self.y + 6, RIGHT, self.y + 6, INK)
         self.y += 14

@@ -61,4 +61,4 @@ def draw_mosaic(source: TileSource, window: Window) -> tuple[Image.Image, list[s
             corner = (x * TILE_PIXELS - window.left, y * TILE_PIXELS - window.top)
             picture.paste(image, corner, image)
             credits.add(Overview.attribution if tile.stand_in else source.attribution)
-    return picture, sorted(credits)
+    return picture, sorted(credits or {source.attribution})
