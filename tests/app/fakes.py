@@ -41,7 +41,7 @@ class FakeClient:
         self.searches = []
         self.pin_searches = []
         self.streets = False
-        self.changes = 0
+        self.changes = self.training = 0
         self.write_error = None
         self.verdicts = {}
         self.labels = {}
@@ -56,7 +56,9 @@ class FakeClient:
     def status(self):
         if self.error:
             raise self.error
-        return Status(len(self.photos), 0, self.failed, len(self.photos) + self.changes, None)
+        return Status(
+            len(self.photos), self.training, self.failed, len(self.photos) + self.changes, None
+        )
 
     def search(self, search, *, limit, cursor=None):
         self.searches.append(search)

@@ -104,6 +104,16 @@ def test_cards_stay_until_re_rank_which_waits_for_the_verdicts(world, results):
     assert world.ids[0] == 2
 
 
+def test_a_quick_re_rank_is_not_offered_again_for_the_same_verdict(world, results):
+    results.verdicts.toggle(results.photos[0], "flag")
+    world.search.run()
+    world.network.deliver()
+    re_ranked = world.search.results
+    world.wait(5)
+
+    assert (world.search.results, world.search.offer) == (re_ranked, None)
+
+
 def test_a_search_that_a_verdict_overtakes_is_made_again(world, results):
     world.search.run()
     results.verdicts.toggle(results.photos[0], "flag")
@@ -113,8 +123,9 @@ def test_a_search_that_a_verdict_overtakes_is_made_again(world, results):
 
 
 def test_training_offers_re_rank_and_moves_nothing(world, results):
-    world.client.changes += 1
+    world.client.changes, world.client.training = 1, 1
     world.wait(10)
+    assert not world.state.server.has_news
     assert (world.search.results, world.search.offer) == (results, "Re-rank")
 
     world.search.run()

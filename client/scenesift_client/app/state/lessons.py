@@ -7,6 +7,10 @@ from scenesift_client.api import ClientError, Concept, Lesson
 from scenesift_client.app.state.calls import Backend, Latest
 
 
+def has_begun(lesson: Lesson) -> bool:
+    return bool(lesson.yes or lesson.no or lesson.trained_at)
+
+
 class LessonsState:
     def __init__(self, backend: Backend) -> None:
         self.lessons: list[Lesson] = []
@@ -46,5 +50,9 @@ class LessonsState:
             )
 
     def _show(self, lessons: list[Lesson]) -> None:
-        self.lessons = sorted(lessons, key=lambda lesson: self._places.get(lesson.concept, -1))
-        self._places = {lesson.concept: place for place, lesson in enumerate(self.lessons)}
+        def place(lesson: Lesson) -> tuple[int, bool]:
+            # Otherwise the concepts that someone cares for would sink below dozens of others.
+            return self._places.get(lesson.concept, -1), not has_begun(lesson)
+
+        self.lessons = sorted(lessons, key=place)
+        self._places = {lesson.concept: row for row, lesson in enumerate(self.lessons)}

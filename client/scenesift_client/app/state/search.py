@@ -24,6 +24,7 @@ from scenesift_client.app.state.verdicts import Verdicts, can_rank
 from scenesift_client.app.state.writes import AfterWrites, Writes
 
 Sort = Literal["best", "newest"]
+_Reply = tuple[Page, int, list[Feedback] | None, Status]
 
 TYPING_PAUSE_SECONDS = 0.35
 REFRESH_SECONDS = 2.0
@@ -91,12 +92,14 @@ class SearchState:
     @property
     def _outdated(self) -> bool:
         now, shown = self._status, self._shown_status
-        return not (now and shown) or now.revision != shown.revision
+        return not (now and shown) or now.revision > shown.revision
 
     @property
     def _photos_changed(self) -> bool:
         now, shown = self._status, self._shown_status
-        return not (now and shown) or (now.photos, now.pending) != (shown.photos, shown.pending)
+        if not (now and shown):
+            return True
+        return (now.photos, now.analysing) != (shown.photos, shown.analysing)
 
     @property
     def _frozen(self) -> bool:
@@ -197,19 +200,22 @@ class SearchState:
             # The server is still starting. The first tick after that sends the search.
             self._backend.changed()
             return
-        client, status = self._backend.client, self._status
+        client, polled, judged = self._backend.client, self._status, self._judged
         search = self._asked = self._build()
         self._automatic, self._typed_at = automatic, None
 
-        def fetch() -> tuple[Page, int, list[Feedback] | None]:
+        def fetch() -> _Reply:
+            # The last poll may not know of this user's own verdicts, which this reply will hold.
+            status = client.status() if judged else polled
             page = client.search(search, limit=PAGE_SIZE)
             whole = client.search(replace(search, pin=None), limit=1) if search.pin else page
-            return page, whole.total, client.feedback(search) if can_rank(search, page) else None
+            standing = client.feedback(search) if can_rank(search, page) else None
+            return page, whole.total, standing, status
 
-        def show(reply: tuple[Page, int, list[Feedback] | None]) -> None:
+        def show(reply: _Reply) -> None:
             if automatic and self._frozen:
                 return
-            page, self.total_without_pin, standing = reply
+            page, self.total_without_pin, standing, status = reply
             if self.results:
                 self.results.paging.cancel()
             verdicts = Verdicts(self._writes, search, standing, self._forget_pictures)

@@ -29,7 +29,7 @@ class ServerState:
     @property
     def working(self) -> bool:
         """Say whether more photos are about to become searchable."""
-        return self.importing or bool(self.status and self.status.pending)
+        return self.importing or bool(self.status and self.status.analysing)
 
     @property
     def has_news(self) -> bool:

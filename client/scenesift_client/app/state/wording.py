@@ -100,8 +100,8 @@ def progress_text(status: Status) -> str:
     latest, parts = status.latest_import, []
     if latest and latest.remaining:
         parts.append(f"Importing {latest.total - latest.remaining:,} of {latest.total:,}")
-    elif status.pending:
-        parts.append(f"Analysing photos, {status.pending:,} to go")
+    elif status.analysing:
+        parts.append(f"Analysing photos, {status.analysing:,} to go")
     elif latest and latest.skipped:
         parts.append("Import finished")
     if status.failed:

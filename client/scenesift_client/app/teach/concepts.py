@@ -9,6 +9,7 @@ from kivy.metrics import dp
 from scenesift_client.api import Lesson
 from scenesift_client.app.state.box import Box
 from scenesift_client.app.state.calls import Job
+from scenesift_client.app.state.lessons import has_begun
 from scenesift_client.app.state.root import AppState
 from scenesift_client.app.state.wording import capitalised, needs_text, percent, trained_text
 from scenesift_client.app.ui.base import Column
@@ -20,10 +21,6 @@ from scenesift_client.app.ui.theme import Role
 
 ALL_CONCEPTS = "All concepts"
 _PADDING = 12
-
-
-def _has_begun(lesson: Lesson) -> bool:
-    return bool(lesson.yes or lesson.no or lesson.trained_at)
 
 
 class Choice(Control):
@@ -39,7 +36,7 @@ class Choice(Control):
         trained = trained_text(lesson.trained_at, datetime.now(UTC)) if lesson else ""
         if (lesson, chosen, trained) != (self.lesson, self.chosen, self._trained):
             self.lesson, self.chosen, self._trained = lesson, chosen, trained
-            self.height = dp(92 if lesson and _has_begun(lesson) else 56)
+            self.height = dp(92 if lesson and has_begun(lesson) else 56)
             self.repaint()
 
     def paint(self, painter: Painter, box: Box) -> None:
@@ -51,7 +48,7 @@ class Choice(Control):
         ink: Role = "primary" if self.chosen else "text"
         if not self.chosen:
             painter.fill(Box(inner.x, box.bottom - 1, inner.width, 1), "divider")
-        if self.lesson and _has_begun(self.lesson):
+        if self.lesson and has_begun(self.lesson):
             middle, taken = 25, self._paint_lesson(painter, inner, self.lesson)
         else:
             middle, note = 28, "Not taught yet" if self.lesson else "Most useful first"
