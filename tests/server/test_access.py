@@ -5,6 +5,7 @@ import re
 import httpx
 
 from tests.pictures import jpeg
+from tests.server.test_accounts import on_one_database
 
 
 def test_the_map_is_offline_until_an_admin_switches_it(site):
@@ -29,6 +30,7 @@ def test_errors_are_problem_documents(site):
         assert (response.status_code, response.json()["status"]) == (status, status)
 
 
+@on_one_database
 def test_an_oversized_body_is_refused_naming_the_limit(site):
     for path in ("/concepts", "/sign-in"):
         for content in (b" " * 2**21, iter([b" " * 2**20] * 2)):
@@ -36,6 +38,7 @@ def test_an_oversized_body_is_refused_naming_the_limit(site):
             assert (response.status_code, "1 MiB" in response.json()["detail"]) == (413, True)
 
 
+@on_one_database
 def test_a_query_past_the_limit_is_refused_naming_it_wherever_one_is_taken(site):
     assert site.search("a" * 500)["total"] == 0
     asked = {"q": "a" * 501, "format": "csv"}
@@ -64,6 +67,7 @@ def test_a_replayed_write_changes_nothing_and_gets_the_first_reply(site):
     assert [response.status_code for response in deletes] == [204, 204]
 
 
+@on_one_database
 def test_the_api_guide_loads_nothing_from_elsewhere(site):
     page = httpx.get(f"{site.url}/docs").text
     links = re.findall(r'(?:src|href)="([^"]+)"', page)

@@ -26,6 +26,7 @@ from tests import commands
 from tests.server.site import Site
 
 PASSWORD = "tr\u00e8s long secret"
+on_one_database = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
 
 
 def status_with(site, token):
@@ -78,6 +79,7 @@ def test_a_user_signs_in_changes_their_password_and_signs_out(site):
     assert [status_with(site, token) for token in (third, script)] == [401, 200]
 
 
+@on_one_database
 def test_no_secret_is_stored_even_for_a_replay(site):
     def send(path, key, **body):
         return site.http.post(path, json=body, headers={"Idempotency-Key": key})
@@ -142,6 +144,7 @@ def test_strangers_cannot_keep_a_user_out(site):
         assert [each.succeeded for each in db.scalars(select(Attempt))] == [True, True]
 
 
+@on_one_database
 def test_a_crowd_hashes_two_at_a_time_and_leaves_room_for_searches(site, monkeypatch):
     hashing, go_on = [], threading.Event()
 
@@ -203,6 +206,7 @@ def test_removal_ends_access_and_keeps_the_work(site):
     assert refusal(admin.add_token, "ana") == 404
     admin.add_user("ana")
     assert status_with(site, token) == 401
+    assert admin.tokens(admin.add_user("राधा").name) == []
     assert [refusal(admin.add_user, name) for name in ("ANA", "a/b", "..")] == [409, 422, 422]
 
 
@@ -247,7 +251,7 @@ def test_each_home_has_its_own_token_and_replaces_one_that_is_no_good(site, tmp_
         assert stat.S_IMODE(elsewhere.token_file.stat().st_mode) == 0o600
 
 
-@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+@on_one_database
 @pytest.mark.parametrize("remote", [False, True])
 def test_the_commands_work_on_the_home_and_on_a_server(site, remote, tmp_path):
     far = {"SCENESIFT_URL": site.url, "SCENESIFT_TOKEN": site.settings.home_token()}

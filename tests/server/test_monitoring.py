@@ -49,7 +49,7 @@ def test_each_server_counts_its_own_requests_and_all_see_one_queue(site):
         assert metric(text, "scenesift_queue_depth", kind="encode", state="pending") == 1
 
 
-def test_metrics_say_when_the_database_is_away(tmp_path, model_files):
+def test_metrics_and_the_log_say_when_the_database_is_away(tmp_path, model_files, caplog):
     with Site(Settings(home=tmp_path / "home", metrics_token=METRICS_TOKEN)) as site:
         site.http.headers["Authorization"] = f"Bearer {METRICS_TOKEN}"
         assert "scenesift_database_up 1.0" in site.http.get("/metrics").text
@@ -57,6 +57,8 @@ def test_metrics_say_when_the_database_is_away(tmp_path, model_files):
         site.settings.home.rename(tmp_path / "moved")
 
         assert "scenesift_database_up 0.0" in site.http.get("/metrics").text
+        assert site.http.get("/health").status_code == 503
+        assert "The database is unavailable" in caplog.text
 
 
 def test_a_server_logs_requests_as_json_lines_without_secrets(tmp_path, model_files):

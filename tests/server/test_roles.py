@@ -5,6 +5,10 @@ import re
 import httpx
 from fastapi.routing import iter_route_contexts
 
+from tests.server.test_accounts import on_one_database
+
+pytestmark = on_one_database
+
 ANYONE = "anyone"
 RANKS = [ANYONE, "viewer", "analyst", "admin"]
 

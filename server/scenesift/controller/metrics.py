@@ -1,7 +1,6 @@
 """One API process's Prometheus metrics."""
 
-import os
-import socket
+import secrets
 from collections.abc import Iterator, Mapping
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector
@@ -49,7 +48,8 @@ class Metrics:
         registry.register(_Queue(database))
         ProcessCollector(registry=registry)
         # Processes that share an address would otherwise look like one counter that jumps about.
-        self._process = f"{socket.gethostname()}:{os.getpid()}"
+        # Containers can have the same host name and pid, so it is a random name.
+        self._process = secrets.token_hex(4)
         self._requests = Counter(
             "scenesift_requests",
             "Requests answered.",

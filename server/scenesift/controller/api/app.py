@@ -1,5 +1,6 @@
 """Assembling the API."""
 
+import logging
 from importlib.metadata import version
 
 from fastapi import FastAPI, Request
@@ -56,6 +57,8 @@ _GUARDED = (
 )
 _PROBLEM_TYPE = "application/problem+json"
 
+logger = logging.getLogger(__name__)
+
 
 async def _answer_failure(_: Request, error: Exception) -> JSONResponse:
     headers: dict[str, str] = {}
@@ -68,6 +71,9 @@ async def _answer_failure(_: Request, error: Exception) -> JSONResponse:
         problem = problems.explain(error) or problems.problem(
             500, "The server's log has the cause."
         )
+    # The server logs a 500 itself, with its traceback.
+    if problem.status > 500:
+        logger.warning("%s", problem.detail)
     if problem.status == 401:
         headers["WWW-Authenticate"] = "Bearer"
     if isinstance(error, TooManyAttemptsError):

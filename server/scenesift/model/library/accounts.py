@@ -1,6 +1,5 @@
 """Users and their roles."""
 
-import re
 import unicodedata
 from enum import StrEnum
 
@@ -9,9 +8,8 @@ from sqlalchemy.orm import Session
 
 from scenesift.errors import ConflictError, InvalidInputError, NotAllowedError, NotFoundError
 from scenesift.model.library import attempts, history, tokens
+from scenesift.model.library.fields import MAX_NAME_CHARACTERS
 from scenesift.model.library.schema import Token, User, now
-
-_NAME = re.compile(r"\w[\w.@+-]{0,99}")
 
 
 class Role(StrEnum):
@@ -34,13 +32,19 @@ def require_role(user: User, role: Role) -> None:
 
 def fold_name(name: str) -> str:
     """Tablets capitalise the first letter and add a space, so neither counts."""
-    return unicodedata.normalize("NFKC", name).strip().lower()
+    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).strip().lower())
+
+
+def _is_name(name: str) -> bool:
+    # Many scripts write their vowels as marks, which are not "alphanumeric".
+    allowed = (c in "._-+@" or unicodedata.category(c)[0] in "LMN" for c in name)
+    return name[:1].isalnum() and len(name) <= MAX_NAME_CHARACTERS and all(allowed)
 
 
 def named(db: Session, name: str) -> User | None:
     """Find a user, even one who has been removed."""
     name = fold_name(name)
-    return db.scalar(select(User).filter_by(name=name)) if _NAME.fullmatch(name) else None
+    return db.scalar(select(User).filter_by(name=name)) if _is_name(name) else None
 
 
 def find_user(db: Session, name: str, *, or_removed: bool = False) -> User:
@@ -57,9 +61,10 @@ def list_users(db: Session) -> list[User]:
 
 def add_user(db: Session, name: str, *, role: Role, password_hash: str | None = None) -> User:
     """Add a user, or bring a removed one back: a name in the history means one account."""
-    if not _NAME.fullmatch(fold_name(name)):
+    if not _is_name(fold_name(name)):
         raise InvalidInputError(
-            "A user's name is up to 100 letters and digits, with . _ - + or @ after the first."
+            f"A user's name is up to {MAX_NAME_CHARACTERS} letters and digits, "
+            "with . _ - + or @ after the first."
         )
     user = named(db, name)
     if user and not user.removed_at:
