@@ -21,7 +21,7 @@ from scenesift.model.retrieval.filters import Search as Wanted
 from scenesift.model.retrieval.results import Results
 from scenesift.view.exports.archive import Member, write_archive
 from scenesift.view.exports.table import csv_rows
-from scenesift_client.api import RefusedError, Search
+from scenesift_client.api import RefusedError, Search, UnreachableError
 from scenesift_client.api.saving import Saved, save
 from tests import commands
 from tests.programs import run_program
@@ -232,6 +232,20 @@ def test_the_command_writes_the_same_file_with_or_without_a_server(site, tmp_pat
     assert len(rows_of(here.read_bytes())) == 3
     assert unknown.returncode == 1
     assert "must end in .geojson or .kmz" in unknown.stderr
+
+
+@on_sqlite
+def test_a_server_that_fails_halfway_does_not_pass_for_a_whole_export(site, tmp_path, monkeypatch):
+    def unplugged(*_):
+        raise OSError("The drive is gone")
+
+    site.add()
+    monkeypatch.setattr(site.library.store, "open", unplugged)
+
+    with pytest.raises(UnreachableError):
+        site.client.export(Search(), "zip", tmp_path / "originals.zip")
+
+    assert [path.name for path in tmp_path.iterdir()] == ["home"]
 
 
 def test_a_failure_halfway_leaves_the_earlier_file_alone(tmp_path):

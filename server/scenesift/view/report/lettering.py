@@ -102,8 +102,9 @@ def _outlines_ems(text: str) -> list[np.ndarray]:
     from matplotlib.textpath import text_to_path
 
     text, font = _with_fonts(text)
-    shape = Path(*text_to_path.get_text_path(font, text, ismath=False))
-    return [np.divide(polygon, text_to_path.FONT_SCALE) for polygon in shape.to_polygons()]
+    vertices, codes = text_to_path.get_text_path(font, text, ismath=False)
+    polygons = Path(vertices, codes).to_polygons()
+    return [np.divide(polygon, text_to_path.FONT_SCALE) for polygon in polygons]
 
 
 @cache
