@@ -15,8 +15,10 @@ from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 from scenesift.controller.encoder import load_encoder
+from scenesift.model.learning.adapting import Sample, adapt
 from scenesift.model.learning.metrics import average_precision, f1_at_cut_off
 from scenesift.model.learning.scorers import Flags, Indices, floats
+from scenesift.model.learning.teaching import pick_photos
 from scenesift.model.learning.training import train_concept
 from scenesift.model.learning.words import Detector, Floats
 from scenesift.model.library.catalogue import read_catalogue
@@ -63,6 +65,27 @@ class Labelling:
         self.recipe = training.recipe
         self.logits = training.detector.logits(self.vectors) if training.detector else self.by_words
 
+    def judge(self, picks: Indices) -> None:
+        """Correct the words by verdicts, as for a phrase, with no training."""
+        self.known[picks] = True
+        sample, judged = sampled_rows(len(self.truth)), self.known
+        correction = adapt(
+            Sample(self.vectors[sample]),
+            self.by_words[sample],
+            self.vectors[judged],
+            self.by_words[judged],
+            self.truth[judged],
+            learned=0,
+        )
+        self.logits = correction.trust * self.by_words + correction.detector.logits(self.vectors)
+
+    def asked(self, count: int) -> Indices:
+        rest, known = np.flatnonzero(~self.known), self.known
+        picks = pick_photos(
+            self.vectors[rest], self.logits[rest], self.vectors[known], self.truth[known], count
+        )
+        return rest[[row for row, _ in picks]]
+
     def quality(self, logits: Floats) -> tuple[float, float]:
         """AP on the unlabelled photos, and F1 on all by the detector alone."""
         rest = ~self.known
@@ -80,10 +103,10 @@ def at_random(count: int) -> Habit:
     return lambda job: job.label(job.any_of(np.ones_like(job.truth), count))
 
 
-def in_rounds(keys: Callable[[Floats], Floats]) -> Habit:
+def in_rounds(step: Habit, rounds: int = 3) -> Habit:
     def habit(job: Labelling) -> None:
-        for _ in range(3):
-            job.label(job.first_by(keys(job.logits), 10))
+        for _ in range(rounds):
+            step(job)
 
     return habit
 
@@ -106,8 +129,11 @@ HABITS: dict[str, Habit] = {
     "50 yes, 50 no": picked(50, 50),
     "20 no at the top": corrections(0, 20),
     "1 yes, 20 no at the top": corrections(1, 20),
-    "3 × 10 at the top": in_rounds(np.negative),
-    "3 × 10 at the cut-off": in_rounds(np.abs),
+    "3 × 10 at the top": in_rounds(lambda job: job.label(job.first_by(-job.logits, 10))),
+    "3 × 10 at the top, untrained": in_rounds(lambda job: job.judge(job.first_by(-job.logits, 10))),
+    "3 × 10 at the cut-off": in_rounds(lambda job: job.label(job.first_by(abs(job.logits), 10))),
+    "3 × 10 by Teach": in_rounds(lambda job: job.label(job.asked(10))),
+    "30 at once by Teach": lambda job: job.label(job.asked(30)),
     "30 at random": at_random(30),
     "600 at random": at_random(600),
 }
@@ -135,7 +161,7 @@ def curve(folders: list[Path]) -> None:
             before, after = np.mean(measured, axis=0)
             (worst,) = np.diff(measured, axis=1).min(axis=0)
             print(
-                f"  {name:24} MAP {before[0]:.3f} {after[0]:.3f} {worst[0]:+.3f}"
+                f"  {name:28} MAP {before[0]:.3f} {after[0]:.3f} {worst[0]:+.3f}"
                 f"   F1 {before[1]:.3f} {after[1]:.3f} {worst[1]:+.3f}",
                 flush=True,
             )

@@ -7,7 +7,7 @@ import numpy as np
 from scenesift.model.learning.training import train_concept
 from scenesift.model.learning.words import Detector
 
-WIDTH = 32
+WIDTH, PLACES = 32, 12
 
 
 @dataclass
@@ -47,3 +47,14 @@ def make_ring(count=600, seed=0):
     vectors = rng.standard_normal((count, WIDTH), np.float32) / 2
     vectors[:, :12] += hidden
     return Scenes(vectors, abs(hidden[:, 0]) > 1, Detector(np.eye(WIDTH, dtype="f4")[-1], 0))
+
+
+def make_places(count=600, bias=-4):
+    """Unit vectors in clusters. Two show the concept, and the words also take a third for it."""
+    rng = np.random.default_rng(0)
+    place = np.arange(count) % PLACES
+    vectors = np.eye(WIDTH, dtype="f4")[place] + rng.standard_normal((count, WIDTH), "f4") / 10
+    weights = np.zeros(WIDTH, np.float32)
+    weights[[0, 1, 2, -1]] = 6, 5, 6, 15
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    return Scenes(vectors, place < 2, Detector(weights, bias))

@@ -9,7 +9,6 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from scenesift.model.learning.folds import Scores
-from scenesift.model.learning.folds import deal_folds as deal_folds
 from scenesift.model.learning.scorers import Flags
 from scenesift.model.learning.words import Floats
 

@@ -11,16 +11,19 @@ from scenesift.model.learning.words import Floats
 # It doubles by this many labels of each class, since one class alone shows no boundary.
 FREEDOM, BOTH_SIDES = 1.5, 15
 # Words are surer of themselves than they should be.
-TRUST_IN_WORDS = 0.25
-# This many labels that confirm the words give half its weight to the company their matches keep.
-CONFIRMING = 5
+TRUST_IN_WORDS = 0.3
+# Photos that cluster with the words' matches rise, by up to this many times the words' spread.
+# Half of that needs this many matches in the sample, and half again this many labels that agree.
+COMPANY, MATCHES, CONFIRMING = 3, 100, 10
 # Standard deviations of that trust and of the intercept, before any label.
 TRUST_FREEDOM, INTERCEPT_FREEDOM = 0.1, 0.5
 # What the model expects to find among the labels: shares of each class, then numbers of photos.
 EXPECTED_OF_POSITIVES, EXPECTED_OF_NEGATIVES = 0.4, 0.2
 EXPECTED_ANYWAY, MOST_MISTAKEN = 0.3, 1.0
 # In log-odds, unless the labels show the words to be further out than that.
-MOST_DOUBT = 1.0
+# The first labels share a little more between them, so that one alone is felt.
+MOST_DOUBT, FIRST_DOUBT = 1.0, 2.0
+_TINY = 1e-9
 
 
 def _doubt(logits: Floats, present: Flags) -> float:
@@ -39,7 +42,8 @@ def _doubt(logits: Floats, present: Flags) -> float:
         return float(np.interp(count, expected, shifts))
 
     # Positives that the words were sure of are a narrow sample, and must not teach too much.
-    return max(shift_to_expect(EXPECTED_OF_POSITIVES), min(-MOST_DOUBT, shift_to_expect(1)))
+    most = MOST_DOUBT + FIRST_DOUBT / len(present)
+    return max(shift_to_expect(EXPECTED_OF_POSITIVES), min(-most, shift_to_expect(1)))
 
 
 class Guide:
@@ -55,29 +59,36 @@ class Guide:
 
     def __init__(self, spread: Spread, photos: Floats, said: Floats, boldness: float = 1) -> None:
         self._mean, self._axes, self._boldness = spread.mean, spread.axes, boldness
-        matches = floats(expit(said) - expit(said).mean())
-        toward = self._axes @ (matches @ photos @ self._axes)
-        # This scores the photos that cluster with the words' matches, as widely as the words do.
-        self._company = toward * (said.std() / ((photos @ toward).std() + 1e-12))
+        chances = expit(said)
+        toward = floats(chances - chances.mean()) @ photos @ self._axes
+        self._to_matches = toward / (np.linalg.norm(toward) + _TINY)
+        reach = said.std() / ((photos @ (self._axes @ self._to_matches)).std() + _TINY)
+        self._company = float(COMPANY * reach * chances.sum() / (chances.sum() + MATCHES))
 
     def learn(self, inputs: Floats, present: Flags) -> Linear:
         """Each input is a photo's vector, then the words' log-odds for it."""
-        centred, said = inputs[:, :-1] - self._mean, inputs[:, -1]
-        confirmed = float(expit(said[present]).sum()) / (len(present) + CONFIRMING)
-        company = self._company * confirmed
-        start = TRUST_IN_WORDS * (said + centred @ company)
-        shift = _doubt(floats(start), present)
+        mapped, said = (inputs[:, :-1] - self._mean) @ self._axes, inputs[:, -1]
+        lean = self._lean(mapped, said, present)
+        start = floats(TRUST_IN_WORDS * said + mapped @ lean)
+        shift = _doubt(start, present)
         fewest = int(min(present.sum(), (~present).sum()))
         freedom = self._boldness * FREEDOM * (1 + min(fewest / BOTH_SIDES, 1))
         design = np.column_stack(
-            [
-                centred @ self._axes * freedom,
-                said * TRUST_FREEDOM,
-                np.full_like(said, INTERCEPT_FREEDOM),
-            ]
+            [mapped * freedom, said * TRUST_FREEDOM, np.full_like(said, INTERCEPT_FREEDOM)]
         )
         solution = minimise(design, log_loss(present, offsets=start + shift))
-        turn = TRUST_IN_WORDS * company + self._axes @ solution[:-2] * freedom
+        turn = self._axes @ (lean + solution[:-2] * freedom)
         trust = TRUST_IN_WORDS + TRUST_FREEDOM * solution[-2]
         bias = shift - self._mean @ turn + INTERCEPT_FREEDOM * solution[-1]
         return Linear(floats(np.append(turn, trust)), floats(bias))
+
+    def _lean(self, mapped: Floats, said: Floats, present: Flags) -> Floats:
+        """Take the words' matches as examples, so far as the positives vouch for them.
+
+        They do when the words found them and they look like those matches. Where a concept is
+        rare, most of the sample's matches are false, and they do not.
+        """
+        found = float(expit(said[present]).sum()) / (len(present) + CONFIRMING)
+        shown = mapped[present].sum(axis=0)
+        alike = max(float(shown @ self._to_matches / (np.linalg.norm(shown) + _TINY)), 0)
+        return floats(TRUST_IN_WORDS * self._company * found * alike**2 * self._to_matches)
