@@ -35,7 +35,9 @@ def main(command):
             try:
                 wait_for(lambda: has_window(process))
                 with Client(running_server(settings), settings.token_file.read_text()) as client:
-                    wait_for(lambda: not client.status().pending)
+                    # The window opens first, while the server prepares its model in an empty cache.
+                    wait_for(client.is_ready, seconds=300)
+                    wait_for(lambda: client.status().photos and not client.status().pending)
                     assert client.status().photos == len(SAMPLES)
                     (cat,) = client.search(Search("cat")).items
                     assert (cat.filename, cat.place) == ("cat.jpg", "Houston")
