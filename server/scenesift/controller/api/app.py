@@ -61,6 +61,9 @@ logger = logging.getLogger(__name__)
 
 
 async def _answer_failure(_: Request, error: Exception) -> JSONResponse:
+    # FastAPI calls a full disk, met while it spools an upload, an error in the body.
+    if isinstance(error, HTTPException) and isinstance(error.__cause__, OSError):
+        error = error.__cause__
     headers: dict[str, str] = {}
     if isinstance(error, HTTPException):
         problem = problems.problem(error.status_code, error.detail)
