@@ -1,9 +1,11 @@
 """Backing up and restoring."""
 
+import errno
 import json
 import shutil
 import tarfile
 from importlib.resources import files
+from io import BytesIO
 from itertools import count
 
 import pytest
@@ -131,6 +133,26 @@ def test_a_photo_that_arrives_as_the_copying_ends_is_in_the_backup(laptop, tmp_p
 
     assert restore(Settings(home=tmp_path / "new"), tmp_path / "backup.tar").photos == 4
     assert stored(open_library(Settings(home=tmp_path / "new"))) == stored(laptop)
+
+
+def test_a_file_that_fails_halfway_through_its_copy_costs_only_itself(
+    laptop, tmp_path, monkeypatch
+):
+    class BadSector(BytesIO):
+        def read(self, *_):
+            raise OSError(errno.EIO, "Input/output error")
+
+    bad, real = add_photo(laptop, seed=9).picture_key, laptop.store.open
+    add_photo(laptop, seed=10)
+    monkeypatch.setattr(
+        laptop.store, "open", lambda kind, key: BadSector(b"x") if key == bad else real(kind, key)
+    )
+    back_up(laptop, tmp_path / "backup.tar")
+
+    summary = restore(Settings(home=tmp_path / "new"), tmp_path / "backup.tar")
+
+    assert ["(9.jpg) is unreadable: Input/output" in each for each in summary.faults] == [True] * 2
+    assert stored(open_library(Settings(home=tmp_path / "new"))) == stored(laptop) - {bad}
 
 
 def test_a_damaged_archive_changes_nothing(laptop, tmp_path):

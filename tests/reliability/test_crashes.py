@@ -115,7 +115,7 @@ def test_a_full_disk_is_refused_clearly_and_recovered_from(tmp_path, model_files
     settings.home.mkdir()
     script = 'mount -t tmpfs -o size=32m none "$SCENESIFT_HOME" && exec "$@"'
     command = [*private, "sh", "-c", script, "sh", *commands.COMMAND, "serve", "--port", port]
-    with running(command, env=commands.environment(settings)) as process:
+    with running(command, env=commands.environment(settings, TMPDIR=settings.home)) as process:
         home = Path(f"/proc/{process.pid}/root{settings.home}")
         wait_for((home / "address").exists)
         with api(f"http://127.0.0.1:{port}", Settings.model_construct(home=home)) as http:
@@ -125,6 +125,7 @@ def test_a_full_disk_is_refused_clearly_and_recovered_from(tmp_path, model_files
 
             first, second = new_photo(True), new_photo(False)
             wait_for(lambda: is_up(http))
+            assert upload(first + bytes(80 * 1024**2)).status_code == 507
             assert upload(first).status_code == 201
             with pytest.raises(OSError, match="No space"):
                 (home / "filler").write_bytes(bytes(32 * 1024**2))

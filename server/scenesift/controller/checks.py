@@ -17,14 +17,13 @@ from sqlalchemy import func, select, text
 
 from scenesift.controller.cli.terminal import counted
 from scenesift.controller.encoder import load_encoder
-from scenesift.errors import NotFoundError
 from scenesift.model.features.weights import check_hashes, find_model
 from scenesift.model.library import photos, stored_files
 from scenesift.model.library.database import SCHEMA_REVISION
 from scenesift.model.library.library import Library, open_library
 from scenesift.model.library.schema import Task
 from scenesift.model.library.status import read_status
-from scenesift.model.library.stored_files import Needed
+from scenesift.model.library.stored_files import LostFileError, Needed, reading_from_store
 from scenesift.settings import Settings
 from scenesift.view.problems import explain
 
@@ -155,7 +154,7 @@ class Doctor:
 
     def _fault_of(self, needed: Needed) -> str | None:
         try:
-            with self.library.store.open(needed.kind, needed.key) as file:
+            with reading_from_store(), self.library.store.open(needed.kind, needed.key) as file:
                 if self.is_quick:
                     return None
                 if needed.kind == "thumbnails":
@@ -165,12 +164,8 @@ class Doctor:
                 is_same = stored_files.sha256_of(file) == needed.key
                 self.on_progress(file.tell())
                 return None if is_same else "damaged"
-        except NotFoundError:
-            return "missing"
-        except ConnectionError:
-            raise
-        except OSError as error:
-            return f"unreadable: {error.strerror}" if error.strerror else "damaged"
+        except LostFileError as error:
+            return str(error)
 
     def _work(self) -> Found:
         causes = select(Task.failure, func.count()).where(Task.failure.is_not(None))

@@ -130,11 +130,13 @@ class Worker:
             self._unreleased.remove(kind)
             del self._running[kind]
 
+    def _has_settled(self) -> bool:
+        return time.monotonic() - self._last_outage > _RECONNECTING_SECONDS
+
     def _sweep(self) -> None:
         database = self._library.database
-        is_settled = time.monotonic() - self._last_outage > _RECONNECTING_SECONDS
         with database.reading() as db:
-            dead = tasks.dead_holders(db) if is_settled else []
+            dead = tasks.dead_holders(db) if self._has_settled() else []
             due = [kind for kind in Kind if kind not in self._running and tasks.is_due(db, kind)]
         if dead:
             with database.writing() as db:
@@ -147,7 +149,8 @@ class Worker:
     def _tidy(self) -> None:
         Rankings(self._library.store).forget_old()
         sweep_drafts(self._library.store)
-        settle_stranded(self._library.database)
+        if self._has_settled():
+            settle_stranded(self._library.database)
         with self._library.database.writing() as db:
             forget_old_replies(db)
 

@@ -10,7 +10,7 @@ import threading
 import time
 from typing import Self
 
-from scenesift.controller.logs import configure_logging as configure_logging
+from scenesift.controller.logs import configure_logging
 from scenesift.errors import UnavailableError
 
 # A child's exit status when it raised, as opposed to being killed or crashing in a decoder.

@@ -105,8 +105,10 @@ class Store:
         return all(map(exists, [self._path("originals", sha256), *thumbnails]))
 
     def open(self, kind: Kind, key: str) -> BinaryIO:
+        path = self._path(kind, key)
         try:
-            return cast(BinaryIO, self.files.open(self._path(kind, key), "rb"))
+            # An export opens thousands, and fsspec's wrapper costs more than the read.
+            return Path(path).open("rb") if self.is_local else cast(BinaryIO, self.files.open(path))
         except FileNotFoundError as error:
             raise NotFoundError(
                 f"{kind}/{key[:2]}/{key} is missing from the store. Import the photo again."

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import IO
@@ -11,6 +11,7 @@ from typing import IO
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from scenesift.errors import NotFoundError
 from scenesift.model.library.database import Database
 from scenesift.model.library.library import Library
 from scenesift.model.library.schema import File, Photo, picture_key
@@ -35,6 +36,25 @@ class Needed:
 
     def fault(self, what: str) -> str:
         return f"{self.kind}/{self.key[:2]}/{self.key} ({self.filename}) is {what}."
+
+
+class LostFileError(Exception):
+    """One stored file cannot be had. The message completes "It is …"."""
+
+
+@contextmanager
+def reading_from_store() -> Iterator[None]:
+    """Tell the loss of one file from that of the whole store."""
+    try:
+        yield
+    except (NotFoundError, FileNotFoundError) as error:
+        raise LostFileError("missing") from error
+    except ConnectionError:
+        raise
+    except OSError as error:
+        # A decoder's errors are the ones with no code.
+        cause = f"unreadable: {error.strerror}" if error.errno else "damaged"
+        raise LostFileError(cause) from error
 
 
 def needed_page(db: Session, *, after_photo: int) -> list[Needed]:

@@ -13,7 +13,6 @@ from typing import IO
 
 from sqlalchemy import func, select
 
-from scenesift.errors import NotFoundError
 from scenesift.model.library import stored_files
 from scenesift.model.library.backup import rows
 from scenesift.model.library.backup.tape import FORMAT_VERSION, Header, OnProgress, Summary, Writer
@@ -21,7 +20,7 @@ from scenesift.model.library.database import SCHEMA_REVISION
 from scenesift.model.library.library import Library
 from scenesift.model.library.presence import this_machine
 from scenesift.model.library.schema import Base, Photo
-from scenesift.model.library.stored_files import Needed
+from scenesift.model.library.stored_files import LostFileError, Needed
 
 # A restore must not revive a token that was revoked since, or let a laptop's into a team's server.
 _LEFT_OUT = ("tokens", "attempts")
@@ -39,11 +38,13 @@ def back_up(library: Library, file: IO[bytes], on_progress: OnProgress) -> Summa
 
     def copy(needed: Needed) -> None:
         try:
-            with library.store.open(needed.kind, needed.key) as content:
+            with stored_files.reading_from_store():
+                content = library.store.open(needed.kind, needed.key)
+            with content:
                 sha256 = writer.add(f"{needed.kind}/{needed.key}", content)
-        except NotFoundError:
+        except LostFileError as error:
             if stored_files.is_still_needed(database, needed):
-                faults.append(needed.fault("missing"))
+                faults.append(needed.fault(str(error)))
         else:
             if needed.kind == "originals" and sha256 != needed.key:
                 faults.append(needed.fault("damaged"))

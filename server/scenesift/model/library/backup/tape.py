@@ -16,7 +16,12 @@ from typing import IO
 from pydantic import BaseModel, ValidationError
 
 from scenesift.errors import InvalidInputError, UnavailableError
-from scenesift.model.library.stored_files import CHUNK_BYTES, sha256_of
+from scenesift.model.library.stored_files import (
+    CHUNK_BYTES,
+    LostFileError,
+    reading_from_store,
+    sha256_of,
+)
 
 FORMAT_VERSION = 1
 HEADER, SUMMARY, _DIGEST = "scenesift-backup.json", "summary.json", "digest"
@@ -53,8 +58,9 @@ class _Hashing:
     def __init__(self, file: IO[bytes], on_progress: OnProgress) -> None:
         self._file, self._on_progress, self.digest = file, on_progress, hashlib.sha256()
 
-    def read(self, size: int, /) -> bytes:
-        chunk = self._file.read(size)
+    def read(self, size: int = -1, /) -> bytes:
+        with reading_from_store():
+            chunk = self._file.read(size)
         self.digest.update(chunk)
         self._on_progress(len(chunk))
         return chunk
@@ -63,16 +69,21 @@ class _Hashing:
 class Writer:
     def __init__(self, file: IO[bytes], header: Header, on_progress: OnProgress) -> None:
         self._tar = tarfile.TarFile(fileobj=file, mode="w", copybufsize=CHUNK_BYTES)
-        self._digest, self._on_progress = hashlib.sha256(), on_progress
+        self._file, self._digest, self._on_progress = file, hashlib.sha256(), on_progress
         self.add(HEADER, BytesIO(header.model_dump_json().encode()))
 
     def add(self, name: str, content: IO[bytes]) -> str:
-        """Copy a seekable file, and return its SHA-256."""
+        """Copy a seekable file, and return its SHA-256. If it cannot be read, nothing is added."""
         member = tarfile.TarInfo(name)
         member.size, member.mtime, member.mode = content.seek(0, 2), int(time.time()), 0o600
         content.seek(0)
         hashing = _Hashing(content, self._on_progress)
-        self._tar.addfile(member, hashing)
+        start = self._tar.offset
+        try:
+            self._tar.addfile(member, hashing)
+        except LostFileError:
+            self._tar.offset = self._file.truncate(self._file.seek(start))
+            raise
         _forget_members(self._tar)
         self._digest.update(_line(name, hashing.digest.hexdigest()))
         return hashing.digest.hexdigest()
