@@ -205,13 +205,16 @@ def test_a_confidence_slides_from_its_old_value(window, tmp_path):
         user.results(q="")
         user.click(user.grid.cards[0])
         row, levels = user.find("Concept 1"), []
-        row.fbind("level", lambda _, level: levels.append(level))
 
-        user.click("Yes")
-        user.until(lambda: row.level == pytest.approx(0.38))
+        def moving():
+            if row.note == "Up from 28%":
+                levels.append(row.level)
+            return row.level == pytest.approx(0.38)
 
-        assert row.note == "Up from 28%"
+        user.state.viewer.keywords.answer(present=True, now=0)
+        user.until(moving)
+
         assert levels == sorted(levels)
-        assert 0.28 <= levels[0] < 0.38
+        assert levels[0] == pytest.approx(0.28)
     finally:
         user.close()

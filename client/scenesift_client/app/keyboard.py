@@ -1,6 +1,5 @@
 """Sends each key to the focused widget, then to the screen or the open dialog."""
 
-from kivy.config import Config
 from kivy.core.window import Keyboard as KivyKeyboard
 from kivy.core.window import Window
 from kivy.metrics import dp
@@ -56,16 +55,10 @@ class Keyboard:
             "on_touch_down": self._on_touch,
         }
         Window.bind(**self._handlers)
-        focus.on_typing_ended = self._keep_text_coming
 
     def close(self) -> None:
         focus.set(None)
         Window.unbind(**self._handlers)
-
-    def _keep_text_coming(self) -> None:
-        # Leaving a text field turns text events off. On a tablet this would raise the keyboard.
-        if Config.getboolean("kivy", "desktop"):
-            Window.request_keyboard(None, self._shell)
 
     def _on_touch(self, *_: object) -> None:
         if not focus.typing:

@@ -1,7 +1,10 @@
 """A field for one line of text."""
 
 from collections.abc import Callable
+from functools import cache
 
+from kivy.config import Config
+from kivy.core.window import Keyboard, Window
 from kivy.input import MotionEvent
 from kivy.metrics import dp, sp
 from kivy.uix.textinput import TextInput
@@ -14,6 +17,16 @@ from scenesift_client.app.ui.focus import Focusable, focus
 from scenesift_client.app.ui.fonts import one_font_for
 from scenesift_client.app.ui.gestures import is_press
 from scenesift_client.app.ui.painter import Painter
+
+
+@cache
+def _lasting_keyboard() -> Keyboard:
+    """Give one keyboard that is never released.
+
+    Releasing one turns text events off: shortcuts would stop, and letters typed just after Tab
+    would be lost. A tablet does release it, to put the keys on screen away.
+    """
+    return Window.request_keyboard(None, None)
 
 
 class TextBox(Focusable):
@@ -35,6 +48,8 @@ class TextBox(Focusable):
             cursor_width=dp(2),
             padding=0,
         )
+        if Config.getboolean("kivy", "desktop"):
+            self.field.keyboard = _lasting_keyboard()
         self.field.bind(
             text=self._on_typed,
             focus=self._on_field_focus,

@@ -1,6 +1,5 @@
 """Which widget the keyboard talks to."""
 
-from collections.abc import Callable
 from typing import Any
 
 from kivy.properties import BooleanProperty
@@ -25,7 +24,6 @@ class Focusable(Painted):
 
 class Focus:
     def __init__(self) -> None:
-        self.on_typing_ended: Callable[[], None] = lambda: None
         self._widget: Focusable | None = None
 
     @property
@@ -41,8 +39,6 @@ class Focus:
         previous, self._widget = self._widget, widget
         if previous and previous is not widget:
             previous.focused = False
-            if previous.takes_text:
-                self.on_typing_ended()
         if widget:
             widget.focused = True
             holder = widget.parent
