@@ -101,7 +101,7 @@ def test_the_tables_compare_the_ways_of_asking(evaluate, folder):
     (row,) = [line.split()[4:] for line in lines if "Wrong labels a photo" in line]
     assert row[0] == "1"
     assert float(row[5]) <= float(row[1]) < 0.5
-    assert any("The Eq. 2 gate opened 0 times" in line for line in lines)
+    assert any("gate has precision none (0 of 0)" in line for line in lines)
 
 
 def test_a_second_run_encodes_only_what_the_cache_lacks(folder, tmp_path):

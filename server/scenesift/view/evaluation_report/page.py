@@ -20,7 +20,7 @@ h2 { margin-top: 3rem; border-bottom: 1px solid #d1d5db }
 .wide { overflow-x: auto }
 table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }
 th, td { padding: .2rem .6rem; text-align: right }
-tr > :first-child { text-align: left }
+tr > :first-child { text-align: left; min-width: 11rem }
 tbody tr:nth-child(odd) { background: #f3f4f6 }
 tbody th { font-weight: normal }
 tfoot { font-weight: bold; border-top: 1px solid }
@@ -106,7 +106,8 @@ def _questions(results: FeatureResults) -> str:
         return notes
     captions = {
         "wrong_labels": "A label is wrong when its probability is on the wrong side of 0.5.",
-        "map_unasked": "Without the cells that any method asked about. After the paper's Figure 5.",
+        "map_unasked": "Without the cells that any method asked about. Each question takes hard "
+        "cells away, so compare the lines with each other. After the paper's Figure 5.",
         "map_all": "With the answers included, as a search would show them.",
     }
     curves = "".join(

@@ -83,9 +83,8 @@ def question_notes(questions: QuestionResults | None) -> list[str]:
     return [
         f"With its best β in hindsight, {beta:g}, Eq. 4 ends at "
         f"{questions.wrong_by_beta[beta]:.3f} wrong labels a photo.",
-        f"The Eq. 2 gate opened {gate.opened} times over the folds, and fusion helped in "
-        f"{gate.both} of those and {gate.helped - gate.both} others: precision "
-        f"{_number(gate.precision)}, recall {_number(gate.recall)}.",
+        f"The Eq. 2 gate has precision {_number(gate.precision)} ({gate.both} of {gate.opened}) "
+        f"and recall {_number(gate.recall)} ({gate.both} of {gate.helped}) over the folds.",
     ]
 
 
