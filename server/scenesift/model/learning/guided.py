@@ -8,7 +8,8 @@ from scenesift.model.learning.spread import Spread
 from scenesift.model.learning.words import Floats
 
 # How far a typical photo's log-odds are expected to move, as a standard deviation.
-# It doubles by this many labels of each class, since one class alone shows no boundary.
+# Approvals of the words' matches show no boundary, so it doubles only by this many positives and
+# as many labels that are negatives or that the words missed.
 FREEDOM, BOTH_SIDES = 1.5, 15
 # Words are surer of themselves than they should be.
 TRUST_IN_WORDS = 0.3
@@ -71,7 +72,7 @@ class Guide:
         lean = self._lean(mapped, said, present)
         start = floats(TRUST_IN_WORDS * said + mapped @ lean)
         shift = _doubt(start, present)
-        fewest = int(min(present.sum(), (~present).sum()))
+        fewest = int(min(present.sum(), (~present | (said < 0)).sum()))
         freedom = self._boldness * FREEDOM * (1 + min(fewest / BOTH_SIDES, 1))
         design = np.column_stack(
             [mapped * freedom, said * TRUST_FREEDOM, np.full_like(said, INTERCEPT_FREEDOM)]
