@@ -112,7 +112,7 @@ class Analyst:
                     shutil.copy(self.photos[photo], Path(folder, name))
                     table.writerow([name, *(int(photo in each) for each in self.truth.values())])
             importing = command("import", folder, "--catalogue", catalogue)
-            subprocess.run(importing, check=True, stdout=subprocess.DEVNULL)
+            subprocess.run(importing, check=True, capture_output=True)
         self.wait()
 
     def answer_questions(self) -> None:

@@ -6,7 +6,9 @@ Each folder holds labels.csv with complete labels. Vectors are cached as for `sc
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+from timeit import repeat
 from typing import TypeAlias
 
 import numpy as np
@@ -167,6 +169,22 @@ def curve(folders: list[Path]) -> None:
             )
 
 
+def time_requests(vectors: Floats, present: Flags, logits: Floats) -> None:
+    """Print the best of five runs of what a request waits for."""
+
+    def report(name: str, work: Callable[[], object]) -> None:
+        print(f"{name}: {min(repeat(work, number=1, repeat=5)) * 1000:.0f} ms")
+
+    sample, pool = Sample(vectors[-4096:]), slice(-5000, None)
+    report("The graph of a new sample", lambda: Sample(sample.vectors).spread)
+    for count in (30, 1000):
+        judged, said, right = vectors[:count], logits[:count], present[:count]
+        adapting = partial(adapt, sample, logits[-4096:], judged, said, right, learned=0)
+        report(f"Adapting to {count:,} verdicts", adapting)
+        picking = partial(pick_photos, vectors[pool], logits[pool], judged, right, 10)
+        report(f"Picking ten photos after {count:,} labels", picking)
+
+
 @app.command()
 def speed(folder: Path) -> None:
     """Time the folder's commonest concept on one thread, on noisy copies of its photos."""
@@ -188,6 +206,7 @@ def speed(folder: Path) -> None:
                 f"  a million photos: {time.perf_counter() - start:.1f} s;"
                 f" {len(training.summary['members'])} members, {len(detector.to_bytes()):,} bytes"
             )
+    time_requests(vectors, present, words.logits(vectors))
     start = time.perf_counter()
     svm = SVC(C=10).fit(vectors[:2_000], present[:2_000])
     fitted = time.perf_counter()
