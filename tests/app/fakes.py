@@ -50,6 +50,9 @@ class FakeClient:
     def add_photo(self, **values):
         self.photos.append(make_photo(len(self.photos), **values))
 
+    def once(self, key):
+        return self
+
     def is_ready(self):
         return self.ready
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from scenesift_client.api import Search, UnreachableError
+from scenesift_client.api import RefusedError, Search, UnreachableError
 from scenesift_client.app.state.teach import ROUND, UP_NEXT
 from tests.app.fakes import World
 
@@ -73,8 +73,8 @@ def test_undo_asks_again_even_before_the_answer_has_arrived(world, keywords):
     assert (world.client.labels, keywords.question.concept) == ({}, FIRST)
 
 
-def test_a_failed_answer_is_rolled_back_and_asked_again(world, keywords):
-    world.client.write_error = UnreachableError("down")
+def test_a_refused_answer_is_rolled_back_and_asked_again(world, keywords):
+    world.client.write_error = RefusedError(403, "down")
     answer(world, keywords, True)
 
     assert (keywords.label(FIRST), keywords.last_change) == (None, None)
@@ -143,8 +143,8 @@ def test_teach_undo_brings_the_question_back(world, teach):
     assert world.client.labels == {(0, FIRST): True}
 
 
-def test_a_lost_answer_is_asked_again_after_the_photo_on_screen(world, teach):
-    world.client.write_error = UnreachableError("down")
+def test_a_refused_teach_answer_is_asked_again_after_the_photo_on_screen(world, teach):
+    world.client.write_error = RefusedError(403, "down")
     answer(world, teach, True)
 
     assert (queued(teach)[:2], teach.answers) == ([1, 0], [])

@@ -109,18 +109,18 @@ def test_the_keyboard_judges_answers_and_undoes(user, server):
     assert labels(server, photo) == {}
 
 
-def test_a_verdict_that_is_lost_is_taken_back_with_a_message(user, server, cable):
-    user.search("rocket")
+def test_a_verdict_waits_for_the_cable(user, server, cable):
+    photo = user.search("rocket").photos[0]
     cable.plugged_in = False
     user.judge(0, "wrong")
-    user.find("Dismiss")
-    assert any("not saved" in text for text in user.texts())
-    assert user.grid.cards[0].actions.verdict is None
+    user.until(lambda: user.state.server.error)
+    assert user.grid.cards[0].actions.verdict == "wrong"
 
     cable.plugged_in = True
-    user.click("Dismiss")
-    assert not any("not saved" in text for text in user.texts())
-    assert standing(server, "rocket") == {}
+    user.saved()
+    assert standing(server, "rocket") == {photo.id: "wrong"}
+    user.type("z")
+    user.saved()
 
 
 def test_keywords_are_corrected_and_added(user, server):

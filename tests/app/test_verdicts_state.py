@@ -4,10 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scenesift_client.api import Search, UnreachableError
+from scenesift_client.api import RefusedError, Search, UnreachableError
 from tests.app.fakes import World
 
 VERDICTS = ("up", "down", "wrong", "flag")
+FAULTS = {"send": None, "lose": UnreachableError("down"), "refuse": RefusedError(403, "No.")}
 
 
 @pytest.fixture
@@ -42,7 +43,7 @@ def test_writes_keep_their_order_even_if_the_newest_job_always_runs_first(world,
 
 @given(
     st.lists(
-        st.tuples(st.integers(0, 1), st.sampled_from(VERDICTS)) | st.sampled_from(["send", "lose"]),
+        st.tuples(st.integers(0, 1), st.sampled_from(VERDICTS)) | st.sampled_from(list(FAULTS)),
         max_size=20,
     )
 )
@@ -54,9 +55,11 @@ def test_the_cards_end_up_agreeing_with_the_server_whichever_writes_fail(steps):
         if isinstance(step, tuple):
             results.verdicts.toggle(results.photos[step[0]], step[1])
         elif world.network.jobs:
-            client.write_error = UnreachableError("down") if step == "lose" else None
+            client.write_error = FAULTS[step]
             world.network.jobs.pop(0)()
     client.write_error = None
+    world.network.deliver()
+    world.state.writes.retry()
     world.network.deliver()
 
     for photo in results.photos:
@@ -64,14 +67,14 @@ def test_the_cards_end_up_agreeing_with_the_server_whichever_writes_fail(steps):
         assert results.verdicts.hides(photo) == (client.verdict_on(photo.id) == "flag")
 
 
-def test_failed_writes_are_rolled_back_and_counted_until_dismissed(world, results):
-    world.client.write_error = UnreachableError("The cable is out.")
+def test_refused_writes_are_rolled_back_and_counted_until_dismissed(world, results):
+    world.client.write_error = RefusedError(403, "Viewers may not.")
     results.verdicts.toggle(results.photos[0], "up")
     results.verdicts.toggle(results.photos[1], "flag")
     world.wait()
 
     assert not results.verdicts.exist
-    assert world.state.writes.error == "2 changes were not saved. The cable is out."
+    assert world.state.writes.error == "2 changes were not saved. Viewers may not."
     world.state.writes.dismiss_error()
     assert world.state.writes.error is None
 

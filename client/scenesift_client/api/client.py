@@ -1,5 +1,6 @@
 """One method for each call of the REST API."""
 
+import copy
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
@@ -70,6 +71,7 @@ class Client:
             # A proxy named in the environment must not see this machine's own traffic.
             mounts={"all://127.0.0.1": None, "all://localhost": None},
         )
+        self._headers: dict[str, str] = {}
         self.accounts = Accounts(self.request)
 
     def __enter__(self) -> Self:
@@ -81,6 +83,12 @@ class Client:
     def close(self) -> None:
         self._http.close()
 
+    def once(self, key: str) -> Self:
+        """Give a client for one write, which the server applies once however often it is sent."""
+        keyed = copy.copy(self)
+        keyed._headers = {"Idempotency-Key": key}
+        return keyed
+
     def request(self, method: str, path: str, **options: Any) -> httpx.Response:
         """Make any call under /api/v1, with httpx's options."""
         with self._stream(method, path, **options) as response:
@@ -89,8 +97,9 @@ class Client:
 
     @contextmanager
     def _stream(self, method: str, path: str, **options: Any) -> Iterator[httpx.Response]:
+        headers = self._headers | options.pop("headers", {})
         try:
-            with self._http.stream(method, path, **options) as response:
+            with self._http.stream(method, path, headers=headers, **options) as response:
                 if response.is_success:
                     yield response
                     return

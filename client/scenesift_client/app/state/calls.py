@@ -2,13 +2,13 @@
 
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from queue import SimpleQueue
 from threading import Thread
 from typing import TypeVar
 
-from scenesift_client.api import Client, ClientError, RefusedError
+from scenesift_client.api import Client, ClientError, RefusedError, UnreachableError
 
 T = TypeVar("T")
 Job = Callable[[], object]
@@ -18,6 +18,12 @@ logger = logging.getLogger(__name__)
 
 def is_missing(error: ClientError) -> bool:
     return isinstance(error, RefusedError) and error.status == 404
+
+
+def is_unreachable(error: ClientError | None) -> bool:
+    """A gateway answers in place of a server that it cannot reach."""
+    gateway = isinstance(error, RefusedError) and error.status in (502, 503, 504)
+    return gateway or isinstance(error, UnreachableError)
 
 
 class Workers:
@@ -41,6 +47,13 @@ class Workers:
             job()
 
 
+@dataclass
+class Link:
+    """Whether the server is out of reach, as the last poll found."""
+
+    down: bool = False
+
+
 @dataclass(frozen=True)
 class Backend:
     """The state objects' way to the server, and back to the screen."""
@@ -49,6 +62,7 @@ class Backend:
     in_background: Callable[[Job], object]
     on_ui_thread: Callable[[Job], object]
     changed: Job
+    link: Link = field(default_factory=Link)
 
     def call(
         self,

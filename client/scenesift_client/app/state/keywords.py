@@ -1,19 +1,18 @@
 """What is known of the open photo, the questions about it, and the user's corrections."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from scenesift_client.api import Client, ClientError, ConceptScore, Question
+from scenesift_client.api import ClientError, ConceptScore, Question
+from scenesift_client.app.state import changes
 from scenesift_client.app.state.answers import Answer, TapGuard
-from scenesift_client.app.state.calls import Job, is_missing
+from scenesift_client.app.state.calls import Job, is_missing, is_unreachable
+from scenesift_client.app.state.changes import Write
 from scenesift_client.app.state.wording import answer_text, capitalised
 from scenesift_client.app.state.writes import AfterWrites, Writes
 
 QUESTIONS_PER_ROUND = 3
 _LISTED = 10
-
-Write = Callable[[Client], list[ConceptScore]]
 
 
 @dataclass(eq=False)
@@ -24,7 +23,8 @@ class Change(Answer):
     present: bool | None
     earlier: bool | None
     order: int
-    was_asked: bool
+    question: Question | None
+    write: Write
     saved: bool = False
     withdrawing: bool = False
 
@@ -44,7 +44,7 @@ class KeywordsState:
 
     @property
     def _answered(self) -> int:
-        return sum(change.was_asked for change in self._standing)
+        return sum(change.question is not None for change in self._standing)
 
     @property
     def answered_in_round(self) -> int:
@@ -112,30 +112,32 @@ class KeywordsState:
     def undo(self) -> None:
         if not (change := self.last_change):
             return
-        restore = self._setting(change.concept, change.earlier)
 
-        def done(scores: list[ConceptScore] | None) -> None:
-            if scores is not None:
+        def done(scores: list[ConceptScore]) -> None:
+            if change in self._changes:
                 self._changes.remove(change)
-                self._slide_to(scores)
+            self._slide_to(scores)
 
         def roll_back(_: ClientError) -> None:
             change.withdrawing = False
 
         change.withdrawing = True
         self._round_start = min(self._round_start, self._answered)
-        self._writes.send(lambda client: restore(client) if change.saved else None, done, roll_back)
+        if change.question and change.question not in self.questions:
+            self.questions.insert(0, change.question)
+        if self._writes.withdraw(change.write):
+            self._changes.remove(change)
+        else:
+            self._writes.send(self._setting(change.concept, change.earlier), done, roll_back)
         self.load()
-
-    def _labelling(self, concept: str, present: bool | None) -> Write:
-        return lambda client: client.label(self._photo_id, concept, present=present)
 
     def _setting(self, concept: str, present: bool | None) -> Write:
         if present is None:
-            return lambda client: client.remove_label(self._photo_id, concept)
-        return self._labelling(concept, present)
+            return changes.remove_label(self._photo_id, concept)
+        return changes.label(self._photo_id, concept, present)
 
     def _change(self, concept: str, present: bool | None, question: Question | None) -> None:
+        setting = partial(changes.label, self._photo_id) if question else self._setting
         change = Change(
             asked=question.text if question else f"{capitalised(concept)}:",
             said="Estimated" if present is None and not question else answer_text(present),
@@ -143,20 +145,23 @@ class KeywordsState:
             present=present,
             earlier=self.label(concept),
             order=self._writes.count + 1,
-            was_asked=question is not None,
+            question=question,
+            write=setting(concept, present),
         )
-        write = (self._labelling if question else self._setting)(concept, present)
+
+        def roll_back(_: ClientError) -> None:
+            if change in self._changes:
+                self._changes.remove(change)
+
         self._changes.append(change)
         if present is not None and concept not in self.listed:
             self.listed.append(concept)
-        self._writes.send(
-            write, partial(self._save, change), lambda _: self._changes.remove(change)
-        )
+        self._writes.send(change.write, partial(self._save, change), roll_back)
         self.load()
 
     def _save(self, change: Change, scores: list[ConceptScore]) -> None:
         change.saved = True
-        if change.present is not None or not change.was_asked:
+        if change.present is not None or not change.question:
             self._slide_to(scores)
 
     def _slide_to(self, scores: list[ConceptScore]) -> None:
@@ -173,7 +178,10 @@ class KeywordsState:
         self.listed = [concept for concept in rows if concept in self.scores]
 
     def _fail(self, error: ClientError) -> None:
-        self.questions = []
+        # With no connection, the questions that are loaded can still be answered.
+        answered = {change.concept for change in self._standing}
+        loaded = self.questions if is_unreachable(error) else []
+        self.questions = [question for question in loaded if question.concept not in answered]
         if is_missing(error):
             self.request.cancel()
             self._gone()

@@ -4,7 +4,9 @@ import re
 from collections.abc import Callable
 
 from scenesift_client.api import ClientError, Concept, Lesson
-from scenesift_client.app.state.calls import Backend, Latest
+from scenesift_client.app.state import changes
+from scenesift_client.app.state.calls import Latest
+from scenesift_client.app.state.writes import Writes
 
 
 def has_begun(lesson: Lesson) -> bool:
@@ -12,11 +14,11 @@ def has_begun(lesson: Lesson) -> bool:
 
 
 class LessonsState:
-    def __init__(self, backend: Backend) -> None:
+    def __init__(self, writes: Writes) -> None:
         self.lessons: list[Lesson] = []
-        self.request = Latest(backend)
-        self.adding = Latest(backend)
-        self._client = backend.client
+        self.request = Latest(writes.backend)
+        self._writes, self._client = writes, writes.backend.client
+        self._adding = False
         self._places: dict[str, int] = {}
 
     def load(self, *, reorder: bool = False) -> None:
@@ -33,21 +35,31 @@ class LessonsState:
         done: Callable[[Concept], object],
         failed: Callable[[ClientError], object],
     ) -> None:
-        """`synonyms` is as typed, with commas between them."""
+        """`synonyms` is as typed, with commas between. With no connection, it waits its turn."""
         if not name.strip():
             failed(ClientError("Give the concept a name."))
-        elif not self.adding.busy:
+        elif not self._adding:
             others = [word for word in map(str.strip, re.split("[,;]", synonyms)) if word]
+            write = changes.concept(name, question, others)
+            outcome: Concept | ClientError = Concept(name.strip(), tuple(others), question, ())
 
-            def added(concept: Concept) -> None:
+            def settle(reply: Concept | ClientError) -> None:
+                nonlocal outcome
+                outcome = reply
                 self.load()
-                done(concept)
 
-            self.adding.call(
-                lambda: self._client.add_concept(name, question=question, synonyms=others),
-                added,
-                failed,
-            )
+            def report() -> None:
+                self._adding = False
+                if isinstance(outcome, ClientError):
+                    # The form shows the refusal, and still holds what was typed.
+                    self._writes.discard(write)
+                    failed(outcome)
+                else:
+                    done(outcome)
+
+            self._adding = True
+            self._writes.send(write, settle, settle)
+            self._writes.then(report)
 
     def _show(self, lessons: list[Lesson]) -> None:
         def place(lesson: Lesson) -> tuple[int, bool]:

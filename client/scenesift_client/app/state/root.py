@@ -1,11 +1,13 @@
 """All the app's state, and the rules that join its parts."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 from scenesift_client.api import Photo
 from scenesift_client.app.state.calls import Backend, Latest
 from scenesift_client.app.state.lessons import LessonsState
 from scenesift_client.app.state.map import MapState
+from scenesift_client.app.state.outbox import Outbox
 from scenesift_client.app.state.photo import PhotoState
 from scenesift_client.app.state.preferences import Preferences
 from scenesift_client.app.state.results import Results
@@ -22,14 +24,16 @@ class AppState:
         preferences: Preferences,
         now: float,
         forget_pictures: Callable[[Photo], object],
+        folder: Path | None = None,
     ) -> None:
-        self.writes = Writes(backend)
+        """`folder` is the `account_folder`. Without one, nothing outlasts the app."""
+        self.writes = Writes(backend, Outbox(folder))
         self.server = ServerState(backend, preferences, now)
         self.search = SearchState(self.writes, forget_pictures)
         self.map = MapState(backend)
         self.viewer = PhotoState(self.writes)
         self.teach = TeachState(self.writes, forget_pictures)
-        self.lessons = LessonsState(backend)
+        self.lessons = LessonsState(self.writes)
         self.scrolled = False
         self._mapped: Results | None = None
         self._server_was_away = False
@@ -83,6 +87,7 @@ class AppState:
         """Do whatever is due. Call it several times a second."""
         self.settle()
         self.server.tick(now)
+        self.writes.tick(now)
         if self.server.error:
             self._server_was_away = True
         elif status := self.server.status:
@@ -104,6 +109,7 @@ class AppState:
                 self.lessons.load()
 
     def _retry_calls(self) -> None:
+        self.writes.retry()
         self.search.retry()
         self.map.retry()
         if self.viewer.keywords and self.viewer.keywords.request.error:

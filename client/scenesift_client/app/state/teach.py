@@ -4,9 +4,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from scenesift_client.api import Client, ClientError, Photo, Question
+from scenesift_client.api import ClientError, Photo, Question
+from scenesift_client.app.state import changes
 from scenesift_client.app.state.answers import Answer, TapGuard
 from scenesift_client.app.state.calls import Latest, is_missing
+from scenesift_client.app.state.changes import Write
 from scenesift_client.app.state.wording import answer_text
 from scenesift_client.app.state.writes import Writes
 
@@ -25,7 +27,7 @@ class Prompt:
 @dataclass(eq=False)
 class Taught(Answer):
     prompt: Prompt
-    saved: bool = False
+    write: Write
 
 
 def _cell(question: Question) -> tuple[int, str]:
@@ -72,11 +74,8 @@ class TeachState:
         if not (self.queue and self._guard.admits(now)):
             return
         prompt = self.queue.pop(0)
-        answer = Taught(prompt.question.text, answer_text(present), prompt)
-
-        def done(_: object) -> None:
-            answer.saved = True
-            self.refill()
+        write = changes.label(*_cell(prompt.question), present)
+        answer = Taught(prompt.question.text, answer_text(present), prompt, write)
 
         def roll_back(error: ClientError) -> None:
             if answer in self.answers:
@@ -90,9 +89,9 @@ class TeachState:
 
         self.answers.append(answer)
         self.exhausted = False
-        self._writes.send(
-            lambda client: client.label(*_cell(prompt.question), present=present), done, roll_back
-        )
+        self._writes.send(write, lambda _: self.refill(), roll_back)
+        if self._writes.backend.link.down:
+            self.refill()
 
     def undo(self) -> None:
         """Take the last answer back, and ask its question again."""
@@ -101,10 +100,6 @@ class TeachState:
         answer = self.answers.pop()
         prompt, place = answer.prompt, len(self.answers)
 
-        def send(client: Client) -> None:
-            if answer.saved:
-                client.remove_label(*_cell(prompt.question))
-
         def roll_back(_: ClientError) -> None:
             self.answers.insert(place, answer)
             with suppress(ValueError):
@@ -112,7 +107,8 @@ class TeachState:
             self.refill()
 
         self.queue.insert(0, prompt)
-        self._writes.send(send, lambda _: None, roll_back)
+        if not self._writes.withdraw(answer.write):
+            self._writes.send(changes.remove_label(*_cell(prompt.question)), None, roll_back)
 
     def refill(self) -> None:
         if self.request.busy:

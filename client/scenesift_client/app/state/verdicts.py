@@ -4,7 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from scenesift_client.api import Client, Feedback, Page, Photo, Search, Verdict
+from scenesift_client.api import Feedback, Page, Photo, Search, Verdict
+from scenesift_client.app.state import changes
+from scenesift_client.app.state.changes import Write
 from scenesift_client.app.state.writes import AfterWrites, Writes
 
 
@@ -22,6 +24,7 @@ class Mark:
     id: int | None = None
     order: int = 0
     withdrawing: bool = False
+    write: Write | None = None
 
 
 class Verdicts:
@@ -41,6 +44,7 @@ class Verdicts:
         self._gone: set[int] = set()
         self._reading = AfterWrites(writes)
         self._adopt(standing or ())
+        self._adopt_waiting()
 
     @property
     def exist(self) -> bool:
@@ -82,19 +86,32 @@ class Verdicts:
         if verdict == self.on(photo):
             self.undo(photo.id)
         elif self.allows(photo, verdict):
-            self._give(Mark(photo.id, verdict, order=self._writes.count + 1))
+            write = changes.verdict(photo, self._search, verdict)
+            self._mark(write, order=self._writes.count + 1)
+            self._writes.send(write)
             if verdict == "flag":
                 self._forget_pictures(photo)
 
     def undo(self, photo_id: int) -> None:
         if not (mark := self.mark_on(photo_id)):
             return
+        if self._writes.withdraw(mark.write):
+            self._drop(mark)
+        elif (given := mark.write if mark.id is None else mark.id) is not None:
+            write = changes.undo(photo_id, mark.verdict, given)
+            self._unmark(mark, write)
+            self._writes.send(write)
 
-        def send(client: Client) -> None:
-            # The verdict was ahead in the queue, so with no id by now it never arrived.
-            if mark.id is not None:
-                client.undo_feedback(mark.id)
+    def _mark(self, write: Write, order: int = 0) -> None:
+        mark = Mark(write.fields["photo_id"], write.fields["verdict"], order=order, write=write)
 
+        def done(feedback: Feedback) -> None:
+            mark.id = feedback.id
+
+        self._marks.setdefault(mark.photo_id, []).append(mark)
+        self._writes.listen(write, done, lambda _: self._drop(mark))
+
+    def _unmark(self, mark: Mark, undo: Write) -> None:
         def done(_: None) -> None:
             self._drop(mark)
             if self.can_rank:
@@ -106,18 +123,20 @@ class Verdicts:
             mark.withdrawing = False
 
         mark.withdrawing = True
-        self._writes.send(send, done, roll_back)
+        self._writes.listen(undo, done, roll_back)
 
-    def _give(self, mark: Mark) -> None:
-        def done(feedback: Feedback) -> None:
-            mark.id = feedback.id
-
-        self._marks.setdefault(mark.photo_id, []).append(mark)
-        self._writes.send(
-            lambda client: client.give_feedback(mark.photo_id, self._search, mark.verdict),
-            done,
-            lambda _: self._drop(mark),
-        )
+    def _adopt_waiting(self) -> None:
+        """Show what was given on an earlier list, or an earlier day, and is still to be sent."""
+        for write in self._writes.waiting:
+            fields = write.fields
+            if write.kind == "verdict":
+                same = (fields["q"], fields["like"]) == (self._search.q, self._search.like)
+                if same or fields["verdict"] == "flag":
+                    self._mark(write)
+            elif write.kind == "undo" and (mark := self.mark_on(fields["photo_id"])):
+                waits = mark.write is not None and mark.write.key == fields.get("after")
+                if waits or mark.id == fields.get("feedback_id", -1):
+                    self._unmark(mark, write)
 
     def _drop(self, mark: Mark) -> None:
         self._marks[mark.photo_id] = [m for m in self._marks[mark.photo_id] if m is not mark]
@@ -128,7 +147,10 @@ class Verdicts:
     def _adopt(self, standing: Sequence[Feedback]) -> None:
         """Agree with the server. Flags are left alone: they outlive the query."""
         listed = {given.photo_id: given for given in standing if given.verdict != "flag"}
+        unsent = {write.fields.get("photo_id") for write in self._writes.waiting}
         for photo_id in listed.keys() | self._marks.keys():
+            if photo_id in unsent and photo_id in self._marks:
+                continue
             mark, given = self.mark_on(photo_id), listed.get(photo_id)
             if not self._has_flag(photo_id) and (mark and mark.id) != (given and given.id):
                 self._marks[photo_id] = [Mark(photo_id, given.verdict, given.id)] if given else []
