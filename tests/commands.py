@@ -31,11 +31,11 @@ def run(settings, *arguments, **variables):
     )
 
 
-def wait_for(condition, seconds=90):
+def wait_for(condition, seconds=90, pause_seconds=0.05):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "Timed out"
-        time.sleep(0.05)
+        time.sleep(pause_seconds)
     return result
 
 

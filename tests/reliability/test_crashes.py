@@ -71,13 +71,17 @@ def test_kills_at_random_moments_lose_and_double_nothing(settings, tmp_path):
                     kind = ("read", "train", "encode")[number // 2 % 3]
                     give_work()
                     wait_for(partial(catch_worker, kind), seconds=300)
+                    doomed = family(processes[victim])
                     time.sleep(chance.uniform(0, 1 if kind == "encode" else 0.05))
                     hit.update(leased_kinds(library))
                 else:
                     load.wait_for_more(1)
-                    time.sleep(chance.uniform(0, 0.3))
-                    hit.update(wait_for(load.sending.copy))
-                for each in family(processes[victim]):
+                    doomed = family(processes[victim])
+                    kind = ("photos", "feedback", "photos", "labels")[number // 2 % 4]
+                    wait_for(partial(load.sending.count, kind), pause_seconds=0.001)
+                    time.sleep(chance.uniform(0, 0.02))
+                    hit.update(set(load.sending))
+                for each in doomed:
                     each.kill()
                 processes[victim].wait()
                 processes[victim] = start(victim)

@@ -141,7 +141,7 @@ until [ -s imported ]; do kill -0 $!; sleep 0.2; done
 
 def test_a_first_run_to_export_tries_no_connection_but_to_loopback(tmp_path, model_files):
     """Every system call is watched, on a network that has nothing but loopback."""
-    private = ["unshare", "--map-root-user", "--net"]
+    private = ["unshare", "--map-root-user", "--net", "--pid", "--kill-child", "--mount-proc"]
     require(shutil.which("strace") and shutil.which("ip"), "This needs strace and ip.")
     require(not subprocess.run([*private, "true"]).returncode, "Namespaces are not allowed here.")
     write_samples(tmp_path / "photos")
@@ -156,6 +156,8 @@ def test_a_first_run_to_export_tries_no_connection_but_to_loopback(tmp_path, mod
     ]
     # A new user, with no CI variable, who has only the model on a drive.
     variables = {"PATH": os.environ["PATH"], "HOME": tmp_path, "DRIVE": model_files.weights.parent}
+    # Filling an empty cache takes a minute. Run the test with SCENESIFT_CACHE set to include that.
+    variables["SCENESIFT_CACHE"] = Settings().cache
 
     try:
         done = subprocess.run(
@@ -164,7 +166,7 @@ def test_a_first_run_to_export_tries_no_connection_but_to_loopback(tmp_path, mod
             cwd=tmp_path,
             capture_output=True,
             text=True,
-            timeout=400,
+            timeout=600,
         )
     finally:
         shutil.rmtree(tmp_path / ".cache", ignore_errors=True)

@@ -52,9 +52,10 @@ def _claimable(kind: Kind) -> ColumnElement[bool]:
 
 def schedule_training(db: Session, concept_ids: Iterable[int]) -> None:
     """Have each concept trained soon, once, however many labels arrive meanwhile."""
-    wanted = set(concept_ids)
-    waiting = Task.concept_id.in_(wanted) & Task.holder.is_(None) & Task.failure.is_(None)
-    for concept_id in wanted - set(db.scalars(select(Task.concept_id).where(waiting))):
+    # Asking SQLite for those with no holder would have it go through all of an import's tasks.
+    listed = select(Task.concept_id, Task.holder).filter_by(kind=Kind.TRAIN, failure=None)
+    waiting = {concept_id for concept_id, holder in db.execute(listed) if holder is None}
+    for concept_id in set(concept_ids) - waiting:
         db.add(Task(kind=Kind.TRAIN, concept_id=concept_id, due_at=now() + TRAINING_DELAY))
 
 
