@@ -14,7 +14,7 @@ from scenesift.errors import InvalidInputError
 from scenesift.model.library.catalogue import read_catalogue
 from scenesift.model.library.catalogue.dates import DateColumn
 from scenesift.model.library.catalogue.degrees import decimal_degrees
-from scenesift.model.library.describing import apply_catalogue
+from scenesift.model.library.describing import apply_catalogue, check_rows
 from scenesift.model.library.folders import list_files
 from scenesift_client.api import ImportReport
 from tests.samples import write_files
@@ -45,6 +45,9 @@ def details(tmp_path, content):
         "Photo\nsep=;\nFile name;Title;Lat (deg);Lng;flood;notes\n"
         "C:\\Users\\Ann\\in\\a.jpg;Győr,\xa0north;47°30′N;17° 15' W;y;wet\n",
         CLEAN.replace("in/a.jpg", "a") + CLEAN,
+        pytest.param(CLEAN.encode("utf-16"), id="utf-16"),
+        "File,Title,GPSLatitude,GPSLatitudeRef,GPSLongitude,GPSLongitudeRef,flood,notes,Date\n"
+        'in/a.jpg,"Győr, north",47.5 N,North,17.25,West,1,wet,0000:00:00 00:00:00\n',
     ],
 )
 def test_other_ways_of_saving_give_the_clean_files_result(tmp_path, content):
@@ -63,6 +66,7 @@ def test_other_ways_of_saving_give_the_clean_files_result(tmp_path, content):
         ('file,subject\na.jpg,"open\nb.jpg,x\n', "quotation marks on line 2"),
         ("file,lat,lon\na.jpg,17 E,47 N\n", 'line 2, latitude "17 E"'),
         ("file,lat,lon\na.jpg,-17 S,47\n", 'line 2, latitude "-17 S"'),
+        ("file,lat,lat_ref,lon\na.jpg,17,W,47\n", 'line 2, latitude "17 W"'),
         ("file,taken_at\na.jpg,31/02/2024 10:00\n", 'line 2, has "31/02/2024 10:00"'),
         ("file,taken_at\na.jpg,24-05-14 10:00\n", "for a date"),
         ("file,taken_at\na.jpg,2024-05-14 10:00 EST\n", "for a date"),
@@ -154,6 +158,19 @@ def test_a_date_and_a_time_may_each_have_a_column(tmp_path):
     assert "no time of day" in catalogue.warnings[0]
     whole = read(tmp_path, "file,taken_at,time\na,2024-05-14 09:42,5 min\n")
     assert (times(whole), whole.unused_columns) == (["2024-05-14T09:42:00"], ["time"])
+
+
+def test_a_utc_time_becomes_the_local_time_of_its_rows_position(tmp_path):
+    found, _ = details(tmp_path, "file,Time (UTC),lat,lon\na.jpg,2024-05-15 04:30,29.76,-95.37\n")
+
+    assert found["fields"]["taken_at"] == "2024-05-14T23:30:00-05:00"
+
+
+def test_rows_that_disagree_are_refused_before_their_file_has_arrived(tmp_path):
+    catalogue = read(tmp_path, "file,flood\na.jpg,1\nb.jpg,1\nA.JPG,0\n")
+
+    with pytest.raises(InvalidInputError, match="line 4 and line 2 disagree"):
+        check_rows(catalogue, tmp_path / "list.csv")
 
 
 def test_whatever_is_left_out_is_named(tmp_path):

@@ -4,12 +4,16 @@ import os
 import subprocess
 import sys
 
+import pytest
+
+from scenesift.controller.cli.uploading import upload_files
 from scenesift.model.library import imports, photos, reading, tasks
 from scenesift.model.library.catalogue import read_catalogue
 from scenesift.model.library.describing import apply_catalogue
 from scenesift.model.library.folders import list_files
+from scenesift_client.api import ImportReport, Search
 from tests.pictures import jpeg
-from tests.samples import write_files
+from tests.samples import HOUSTON, write_files
 
 
 def test_a_messy_folder_imports_its_photos_and_names_its_bad_files(site, tmp_path):
@@ -173,6 +177,31 @@ def test_a_catalogue_is_applied_in_bulk_around_new_files_and_peoples_edits(
     assert subjects == dict.fromkeys(ids, "Mended") | {"04.jpg": "Mine"}
     assert len(site.ids("mended", incident="storm")) >= 11
     assert set(ids.values()) <= set(site.ids("flood"))
+
+
+def test_a_catalogue_moves_a_known_photo_and_zeros_erase_no_position(site, tmp_path):
+    taken = {"taken": "2024:05:14 09:00:00", "position": HOUSTON}
+    files = {"a.jpg": jpeg(seed=1, **taken), "b.jpg": jpeg(seed=2, **taken)}
+    site.import_paths(folder := write_files(tmp_path / "card", files))
+    (source := tmp_path / "list.csv").write_text("file,lat,lon\na.jpg,0,0\nb.jpg,47.68,17.63\n")
+    apply_catalogue(listing := list_files([folder]), read_catalogue(source), source)
+
+    site.import_listing(listing)
+
+    assert {p["filename"]: (p["place"], p["taken_at"]) for p in site.search()["items"]} == {
+        "a.jpg": ("Houston", "2024-05-14T09:00:00-05:00"),
+        "b.jpg": ("Győr", "2024-05-14T09:00:00+02:00"),
+    }
+
+
+@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+def test_uploading_a_folder_again_gets_past_a_photo_that_was_flagged(site, tmp_path):
+    site.import_paths(folder := write_files(tmp_path / "card", {"a.jpg": jpeg()}))
+    site.client.give_feedback(*site.ids(), Search(), "flag")
+
+    report = upload_files((site.url, site.settings.home_token()), list_files([folder]), None)
+
+    assert (report, site.ids()) == (ImportReport(0, 1, ()), [])
 
 
 def test_a_slow_batch_records_what_it_has_and_hands_back_the_rest(site, tmp_path, monkeypatch):

@@ -67,6 +67,14 @@ def test_a_truncated_picture_is_refused(file_format, kept):
         read_picture(BytesIO(data[: int(len(data) * kept)]))
 
 
+def test_a_jpeg_whose_copy_is_still_zeros_is_refused_but_padding_is_no_fault():
+    data = FILES["JPEG"]
+
+    with pytest.raises(UnreadableFileError, match="cut short or damaged"):
+        read_picture(BytesIO(data[: len(data) // 2] + bytes(50_000)))
+    assert read_picture(BytesIO(data + bytes(50_000))) == read_picture(BytesIO(data))
+
+
 @pytest.mark.parametrize("file_format", FILES)
 @settings(derandomize=True, deadline=None, database=None, max_examples=40)
 @given(st.dictionaries(st.integers(0, 700), st.integers(0, 255), min_size=1, max_size=4))

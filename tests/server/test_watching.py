@@ -22,11 +22,10 @@ from tests.server.test_archives import xmp, zipped
 class Drop:
     """A watcher on a clock that the test turns."""
 
-    def __init__(self, folder, send):
+    def __init__(self, folder, send, list_all=None):
         self._reports, self._now = [], 0
-        self._watcher = Watcher(
-            DropFolder([folder], []), lambda: list_files([folder]), send, self._reports.append
-        )
+        list_all = list_all or (lambda: list_files([folder]))
+        self._watcher = Watcher(DropFolder([folder], []), list_all, send, self._reports.append)
 
     def wait(self, seconds=QUIET_SECONDS):
         """Give what was shown meanwhile."""
@@ -88,6 +87,15 @@ def test_files_wait_for_a_server_that_is_out_of_reach(tmp_path):
     drop = Drop(write_files(tmp_path, {"a.jpg": b""}), send)
 
     assert (drop.wait(), drop.wait(), sent) == ([], [(1, 0, [])], [[tmp_path / "a.jpg"]] * 2)
+
+
+def test_a_share_that_drops_out_for_a_moment_loses_no_file(tmp_path):
+    write_files(tmp_path, {"a.jpg": b""})
+    listings = iter([list_files([]), list_files([tmp_path])])
+
+    drop = Drop(tmp_path, lambda batch: ImportReport(len(batch.files), 0, ()), listings.__next__)
+
+    assert (drop.wait(), drop.wait()) == ([], [(1, 0, [])])
 
 
 def test_the_command_prints_a_line_for_each_batch_and_stops_cleanly(tmp_path, model_files):

@@ -12,7 +12,7 @@ from rich.console import Console
 
 from scenesift.controller.cli import running
 from scenesift.controller.cli.connecting import named_server
-from scenesift.controller.cli.terminal import counted, notes, progress_bar, results
+from scenesift.controller.cli.terminal import notes, progress_bar, results
 from scenesift.controller.cli.uploading import PutOffError, upload_files, wait_for_training
 from scenesift.controller.processes import Supervised
 from scenesift.errors import InvalidInputError
@@ -25,6 +25,7 @@ from scenesift.model.library.intake import printable
 from scenesift.model.library.library import Library
 from scenesift.model.library.status import read_status
 from scenesift.settings import Settings
+from scenesift.view.wording import counted
 from scenesift_client.api import Client, ImportReport, Skipped
 
 _POLL_SECONDS = 0.1

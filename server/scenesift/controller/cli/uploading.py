@@ -1,17 +1,19 @@
 """Importing by upload to a server."""
 
 import time
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 
 from rich.progress import Progress
 
-from scenesift.controller.cli.terminal import counted, progress_bar
+from scenesift.controller.cli.terminal import progress_bar
 from scenesift.errors import UnavailableError, UnreadableFileError
 from scenesift.model.library.folders import Listing
 from scenesift.model.library.intake import printable
 from scenesift.model.library.sidecars import read_sidecar
 from scenesift.model.library.sources import open_source, unreadable
+from scenesift.view.wording import counted
 from scenesift_client.api import Client, ImportReport, Photo, RefusedError, Skipped
 
 _POLL_SECONDS = 0.2
@@ -89,13 +91,23 @@ def _wait_until_searchable(client: Client, ids: list[int], bar: Progress) -> int
     failed = 0
     for photo_id in bar.track(ids[::-1]):
         is_idle = False
-        while all(score.confirmed for score in client.photo_concepts(photo_id)):
+        while _awaits_analysis(client, photo_id):
             if is_idle:
                 failed += 1
                 break
             is_idle = not client.status().pending
             time.sleep(0 if is_idle else _POLL_SECONDS)
     return failed if failed and client.status().failed else 0
+
+
+def _awaits_analysis(client: Client, photo_id: int) -> bool:
+    try:
+        return all(score.confirmed for score in client.photo_concepts(photo_id))
+    except RefusedError as error:
+        # It is flagged, or someone has deleted it since.
+        if error.status == HTTPStatus.NOT_FOUND:
+            return False
+        raise
 
 
 def wait_for_training(server: tuple[str, str]) -> None:

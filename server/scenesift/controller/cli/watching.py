@@ -57,7 +57,10 @@ class Watcher:
         return rest
 
     def _import(self, ready: set[Path], now: float) -> None:
-        batch = self._folder.select(self._list_all(), ready)
+        listing = self._list_all()
+        # A share that dropped out just now lists nothing, and its files must stay in line.
+        ready = ready.intersection(listing.walked)
+        batch = self._folder.select(listing, ready)
         try:
             report = self._send(batch) if batch.files or batch.skipped else ImportReport(0, 0, ())
         except PutOffError as error:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from datetime import UTC
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from scenesift.model.library.catalogue.matching import FileFinder
 from scenesift.model.library.fields import PhotoFields
 from scenesift.model.library.folders import Listing, absolute
 from scenesift.model.library.intake import printable
+from scenesift.model.library.media import in_zone
 
 
 def _details(listing: Listing, path: Path) -> dict[str, Any]:
@@ -77,20 +79,26 @@ def apply_catalogue(listing: Listing, catalogue: Catalogue, source: Path) -> Non
 
 
 def check_rows(catalogue: Catalogue, source: Path) -> None:
-    """Refuse a bad value now, in rows whose files have yet to arrive."""
+    """Refuse a bad value or a disagreement now, in rows whose files have yet to arrive."""
+    expected, lines = Listing(), dict[str, int]()
     for row in catalogue.rows:
-        _checked_fields(row, f"{source.name}, line {row.line}")
+        name, where = row.file.casefold(), f"{source.name}, line {row.line}"
+        _merge(_details(expected, Path(name)), row, where, lines.setdefault(name, row.line))
 
 
 def _checked_fields(row: Row, where: str) -> dict[str, Any]:
     typed = {name: [text] if name == "tags" else text for name, text in row.fields.items()}
     try:
-        return PhotoFields.model_validate(typed).model_dump(mode="json", exclude_unset=True)
+        fields = PhotoFields.model_validate(typed)
     except ValidationError as error:
         fault = error.errors()[0]
         column = "".join(f', {name} "{row.fields[str(name)][:40]}"' for name in fault["loc"][:1])
         message = fault["msg"].removeprefix("Value error, ")
         raise InvalidInputError(f"{where}{column}: {message}.") from error
+    # Loggers keep UTC, but a photo is shown and found by its own local day.
+    if fields.taken_at and fields.taken_at.tzinfo == UTC and (fields.latitude or fields.longitude):
+        fields.taken_at = in_zone(fields.taken_at, fields.latitude, fields.longitude)
+    return fields.model_dump(mode="json", exclude_unset=True)
 
 
 def _merge(details: dict[str, Any], row: Row, where: str, first_line: int) -> None:

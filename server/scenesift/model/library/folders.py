@@ -33,6 +33,8 @@ class Listing:
     details: dict[Path, dict[str, Any]] = field(default_factory=dict)
     sidecars: dict[Path, Path] = field(default_factory=dict)
     archives: dict[Path, Path] = field(default_factory=dict)
+    # Every file that was seen on disk, whatever became of it.
+    walked: list[Path] = field(default_factory=list)
 
     def on_disk(self, path: Path) -> Path:
         """Give the archive that holds this path, or else the path itself."""
@@ -51,8 +53,8 @@ def list_files(paths: Iterable[Path], *, leave_out: Iterable[Path] = ()) -> List
         if not root.exists():
             raise InvalidInputError(f"{root} does not exist.")
     listing, found = Listing(), []
-    on_disk, listing.skipped = walk(roots, leave_out)
-    for path in on_disk:
+    listing.walked, listing.skipped = walk(roots, leave_out)
+    for path in listing.walked:
         found += _members(listing, path) if is_archive(path.name) else [path]
     sidecars = [path for path in found if is_sidecar(path.name)]
     listing.files = [path for path in found if not is_sidecar(path.name)]

@@ -18,6 +18,7 @@ from scenesift.errors import TooLargeError, UnreadableFileError
 from scenesift.model.library import heartbeat, media
 from scenesift.model.library.library import Library
 from scenesift.model.library.schema import File, Photo, picture_key
+from scenesift.model.library.sources import unreadable
 
 MAX_FILE_BYTES = 32 * 1024**3
 MAX_FILENAME_CHARACTERS = 255
@@ -90,7 +91,7 @@ def _blaming_the_file() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise UnreadableFileError(f"Cannot be read: {error.strerror or error}.") from error
+        raise unreadable(error) from error
 
 
 @contextmanager

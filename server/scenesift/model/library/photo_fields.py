@@ -25,6 +25,9 @@ def describe(
         for name, value in fields.items()
         if name not in edited and (replace or getattr(photo, name) in (None, []))
     }
+    # Spreadsheets write 0,0 for an unknown position, which must not erase a known one.
+    if (given.get("latitude"), given.get("longitude")) == (0, 0):
+        del given["latitude"], given["longitude"]
     if sidecar:
         told = sidecar(photo.offset_seconds)
         told = {name: told[name] for name in told.keys() - {*edited, *photo.given}}

@@ -14,6 +14,7 @@ from scenesift.model.library.labels import labelled_concepts
 from scenesift.model.library.library import Library
 from scenesift.model.library.media import Sidecar
 from scenesift.model.library.photo_fields import describe, set_fields
+from scenesift.model.library.plain_photos import plain_photos
 from scenesift.model.library.schema import (
     Edit,
     File,
@@ -108,16 +109,12 @@ def add_photos(
 
 
 def describe_files(
-    db: Session,
-    library: Library,
-    fields_by_file: Mapping[int, Mapping[str, Any]],
-    *,
-    replace: bool = True,
-) -> list[Photo]:
-    """Set unedited fields on all the photos of these files, which the caller then announces."""
-    known = _photos_of(db, Photo.file_id.in_(fields_by_file))
-    _describe_known(db, library, known, fields_by_file, None, replace=replace)
-    return known
+    db: Session, library: Library, fields_by_file: Mapping[int, Mapping[str, Any]]
+) -> dict[int, int]:
+    """Set unedited fields on these files' photos, unannounced. Give each photo's file."""
+    with plain_photos(db, Photo.file_id.in_(fields_by_file)) as known:
+        _describe_known(db, library, known, fields_by_file, None, replace=True)
+    return {photo.id: photo.file_id for photo in known}
 
 
 def _photos_of(db: Session, files: ColumnElement[bool]) -> list[Photo]:

@@ -22,7 +22,7 @@ from scenesift.model.library.sources import fingerprint, is_folder_gone, open_so
 
 BATCH_FILES = 32
 # Files that need no reading go by the hundred, which holds the write lock for under 0.1 s.
-KNOWN_FILES_AT_ONCE = 250
+KNOWN_FILES_AT_ONCE = 500
 # No more is begun after this long, so that what has been read gets recorded.
 _BATCH_SECONDS = 20
 # A card may be plugged in again. With hourly tries, this gives it about a day.

@@ -117,14 +117,12 @@ def _describe(
         # They were checked when they were listed, and only the time was changed by being stored.
         if isinstance(taken_at := fields[file_id].get("taken_at"), str):
             fields[file_id]["taken_at"] = datetime.fromisoformat(taken_at)
-    described = photos.describe_files(db, library, fields)
-    by_photo = {photo.id: labels[photo.file_id] for photo in described}
+    file_ids = photos.describe_files(db, library, fields)
+    by_photo = {photo_id: labels[file_id] for photo_id, file_id in file_ids.items()}
     import_labels(db, by_photo, user_id=record.started_by)
     if record.incident:
         photos.add_to_incident(db, fields.keys(), record.incident)
-    announce_photos(
-        db, [photo.id for photo in described if record.incident or fields[photo.file_id]]
-    )
+    announce_photos(db, [id_ for id_ in file_ids if record.incident or fields[file_ids[id_]]])
     # This import is not done until its duplicates are searchable too.
     older = Task.photo_id.in_(by_photo) & (func.coalesce(Task.import_id, 0) < record.id)
     db.connection().execute(update(Task).where(older).values(import_id=record.id))

@@ -65,5 +65,11 @@ def searchable_words(texts: Iterable[str | None], places: Iterable[str | None]) 
     denied = split_words(" ".join(found for _, found in _DENIED.findall(text)))
     words = [*split_words(_DENIED.sub(r"\1", text)), *map(_denied_word, denied)]
     for place in filter(None, places):
-        words += [*map(place_word, split_words(place)), whole_place(split_words(place))]
+        words += _words_of_place(place)
     return " ".join(dict.fromkeys(words))
+
+
+@lru_cache(maxsize=4096)
+def _words_of_place(place: str) -> tuple[str, ...]:
+    words = split_words(place)
+    return (*map(place_word, words), whole_place(words))

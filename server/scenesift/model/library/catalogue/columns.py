@@ -15,6 +15,8 @@ _HEADINGS = {
     "time": "time timetaken capturetime timeofday",
     "latitude": "latitude lat gpslatitude gpslat",
     "longitude": "longitude lon long lng gpslongitude gpslon gpslong",
+    "latitude_side": "gpslatituderef latituderef latref",
+    "longitude_side": "gpslongituderef longituderef lonref longref",
     "source_url": "sourceurl url link",
     "credit": "credit credits photographer author creator artist",
     "concepts": "concepts concept labels",

@@ -29,6 +29,7 @@ _NO = ("0", "0.0", "0,0", "0.00", "0,00", "no", "n", "false")
 _ANSWERS = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
 # What people and programs write for an unknown time, position or label.
 _UNKNOWN = {"", "-", "–", "—", "?", "na", "n/a", "#n/a", "nan", "null", "unknown"}
+_UNKNOWN |= {"0000:00:00 00:00:00", "0000-00-00 00:00:00", "0000-00-00"}
 _TOTALS = ("total", "totals", "grand total", "sum")
 _LINES_NAMED = 10
 
@@ -188,7 +189,10 @@ class _Reader:
             if name in _TEXTS and cells[column]:
                 fields[name] = cells[column]
             elif name in ("latitude", "longitude") and _known(cells[column]):
-                fields[name] = decimal_degrees(cells[column], name)
+                side = self._columns.get(f"{name}_side")
+                fields[name] = decimal_degrees(
+                    cells[column], name, "" if side is None else _known(cells[side])
+                )
         return fields
 
     def _labels(self, line: int, cells: list[str], concepts: dict[int, str]) -> dict[str, bool]:

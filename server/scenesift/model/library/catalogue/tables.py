@@ -1,6 +1,7 @@
 """Getting a header and rows of text out of a CSV file or a workbook."""
 
 import csv
+from codecs import BOM_UTF16_LE
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -38,7 +39,7 @@ def read_table(path: Path) -> Table:
     try:
         content = read_whole(absolute(path), MAX_CATALOGUE_BYTES)
         is_workbook = path.suffix.lower() in _WORKBOOK_SUFFIXES
-        table = _from_workbook(content) if is_workbook else _from_text(content.decode("utf-8-sig"))
+        table = _from_workbook(content) if is_workbook else _from_text(content)
     except UnicodeDecodeError as error:
         raise InvalidInputError(
             f'{path} is not UTF-8 text. Save it as "CSV UTF-8" or as .xlsx.'
@@ -69,7 +70,9 @@ def _tables(readings: Sequence[Callable[[], Iterator[Record]]]) -> Iterator[tupl
         yield n, Table(headings, [each for each in records if each[1] != headings], [])
 
 
-def _from_text(text: str) -> Table | None:
+def _from_text(content: bytes) -> Table | None:
+    # Excel's "Unicode Text" and Windows PowerShell write UTF-16, with its mark.
+    text = content.decode("utf-16" if content.startswith(BOM_UTF16_LE) else "utf-8-sig")
     readings = [partial(_lines, text, separator) for separator in _SEPARATORS]
     return next((table for _, table in _tables(readings)), None)
 

@@ -1,5 +1,6 @@
 """Decoding a picture straight to a small upright copy, in bounded memory."""
 
+import os
 import threading
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
@@ -38,6 +39,7 @@ _UPRIGHT = {
     8: Image.Transpose.ROTATE_90,
 }
 _SIDEWAYS = (5, 6, 7, 8)
+_BLOCK_BYTES = 1024**2
 
 
 @dataclass(frozen=True)
@@ -69,10 +71,13 @@ def decode(file: BinaryIO, *, short_side: int, long_side: int) -> Decoded:
 
 def _decode(file: BinaryIO, file_format: Format, short_side: int, long_side: int) -> Decoded:
     source = file_format.reader(file)
+    scan_start = file.tell()
     megapixels = source.width * source.height / 1_000_000
     limit = MAX_STREAMED_JPEG_MEGAPIXELS if _is_streamed(source, file) else MAX_MEGAPIXELS
     if megapixels > limit:
         raise _too_large(limit)
+    if isinstance(source, JpegImageFile) and _trails_off(file, scan_start):
+        raise EOFError
 
     with _large_picture_turn if megapixels > TAKE_TURNS_MEGAPIXELS else nullcontext():
         # Only JPEG is drafted: a HEIC's draft is its embedded thumbnail, which hides truncation.
@@ -117,6 +122,22 @@ def _is_streamed(source: ImageFile, file: BinaryIO) -> bool:
     # Pillow stops reading after the first scan's header, whose length gives its channel count.
     file.seek(-(8 + 2 * source.layers), 1)
     return file.read(2) == b"\xff\xda"
+
+
+def _trails_off(file: BinaryIO, scan_start: int) -> bool:
+    """Whether a JPEG runs into zeros before its end mark, which libjpeg may decode as a picture.
+
+    Windows gives a copy its full length first, and fills it in afterwards.
+    """
+    file.seek(-2, os.SEEK_END)
+    if any(file.read(2)):
+        return False
+    file.seek(scan_start)
+    block = b""
+    while more := file.read(_BLOCK_BYTES):
+        if b"\xff\xd9" in (block := block[-1:] + more):
+            return False
+    return True
 
 
 def _too_large(limit_megapixels: int) -> TooLargeError:
