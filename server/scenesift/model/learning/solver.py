@@ -20,6 +20,8 @@ Loss: TypeAlias = Callable[[Doubles], Fit]
 _MOST_STEPS, _MOST_TURNS, _MOST_HALVINGS = 30, 20, 20
 # As shares of the loss, and of the gradient's squared length.
 _SMALL_GAIN, _SMALL_RESIDUAL = 1e-4, 1e-2
+# Past this many photos, a fit this many times rougher ranks as well and is quicker.
+_MANY, _ROUGHER = 5000, 20
 
 
 def expit(logits: ArrayLike) -> Doubles:
@@ -43,12 +45,12 @@ def log_loss(targets: ArrayLike, weights: ArrayLike = 1, offsets: ArrayLike = 0)
     return loss
 
 
-def _newton_step(design: Floats, curvatures: Floats, gradient: Floats) -> Floats:
+def _newton_step(design: Floats, curvatures: Floats, gradient: Floats, slack: float) -> Floats:
     """Solve for the step roughly, by conjugate gradients, without forming the Hessian."""
     step, residual, direction = np.zeros_like(gradient), -gradient, -gradient
     left = first = gradient @ gradient
     for _ in range(_MOST_TURNS):
-        if left <= _SMALL_RESIDUAL * first:
+        if left <= slack * _SMALL_RESIDUAL * first:
             break
         bent = (curvatures * (design @ direction)) @ design + direction
         length = left / (direction @ bent)
@@ -61,9 +63,10 @@ def _newton_step(design: Floats, curvatures: Floats, gradient: Floats) -> Floats
 def minimise(design: Floats, loss: Loss) -> Floats:
     """Return the weights w that minimise loss(design @ w) + |w|² / 2, by Newton's method."""
     weights = np.zeros(design.shape[1], np.float32)
+    slack = _ROUGHER if len(design) > _MANY else 1
     least, slopes, curvatures = loss(np.zeros(len(design)))
     for _ in range(_MOST_STEPS):
-        step = _newton_step(design, floats(curvatures), floats(slopes) @ design + weights)
+        step = _newton_step(design, floats(curvatures), floats(slopes) @ design + weights, slack)
         for _ in range(_MOST_HALVINGS):
             tried = weights + step
             total, slopes, curvatures = loss((design @ tried).astype(float))
@@ -74,6 +77,6 @@ def minimise(design: Floats, loss: Loss) -> Floats:
         else:
             break
         weights, gain, least = tried, least - total, total
-        if gain <= _SMALL_GAIN * least:
+        if gain <= slack * _SMALL_GAIN * least:
             break
     return weights
