@@ -164,5 +164,8 @@ def test_sidecars_go_with_their_files_and_litter_is_passed_over(tmp_path):
 
     assert {path.name for path in listing.files} == {*pairs, "DJI_1.JPG"}
     assert {path.name: side.name for path, side in listing.sidecars.items()} == pairs
-    assert listing.skipped == [(tmp_path / "lost.xmp", LONE_SIDECAR)]
+    assert listing.skipped == [
+        (tmp_path / "b.xmp", "A file takes one sidecar, and b.jpg.xmp was used."),
+        (tmp_path / "lost.xmp", LONE_SIDECAR),
+    ]
     assert list_files([tmp_path / "a.jpg"]).sidecars == {tmp_path / "a.jpg": tmp_path / "A.XMP"}

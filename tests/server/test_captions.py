@@ -35,6 +35,7 @@ def test_a_caption_lifts_a_photo_that_the_picture_misses_and_a_false_one_comes_l
     [
         (["Bridge not flooded, road flooded"], "bridge not road flooded !flooded"),
         (["No visible fire or smoke near school"], "no visible near school !fire !or !smoke"),
+        (["Not damaged by the flood"], "not !damaged !by !flood"),
         (["No 5 pier", "Piano flood"], "no 5 pier piano flood"),
         (["Yes or no", "flood"], "ye or no flood"),
     ],

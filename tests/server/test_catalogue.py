@@ -17,6 +17,7 @@ from scenesift.model.library.catalogue.degrees import decimal_degrees
 from scenesift.model.library.describing import apply_catalogue, check_rows
 from scenesift.model.library.folders import list_files
 from scenesift_client.api import ImportReport
+from tests.programs import run_program
 from tests.samples import write_files
 from tests.shared import shared_photos
 
@@ -164,6 +165,48 @@ def test_a_utc_time_becomes_the_local_time_of_its_rows_position(tmp_path):
     found, _ = details(tmp_path, "file,Time (UTC),lat,lon\na.jpg,2024-05-15 04:30,29.76,-95.37\n")
 
     assert found["fields"]["taken_at"] == "2024-05-14T23:30:00-05:00"
+
+
+@pytest.mark.parametrize(
+    ("dates", "doubts"),
+    [
+        (["24/05/14", "24/05/15"], ['"24/05/14" was taken for the year']),
+        (["2024-12-05", "13/05/2024"], ['Check dates such as "2024-12-05"']),
+        (["5/14/24", "2024-05-15"], []),
+    ],
+)
+def test_dates_that_may_have_been_meant_otherwise_are_named(tmp_path, dates, doubts):
+    catalogue = read(tmp_path, "file,date\n" + "".join(f"a,{day} 09:42\n" for day in dates))
+
+    assert all(doubt in said for doubt, said in zip(doubts, catalogue.warnings, strict=True))
+
+
+def test_a_cell_merged_over_several_rows_applies_to_each(tmp_path):
+    book = Workbook()
+    for cells in (
+        [],
+        ["Survey"],
+        ["file", "subject", "flood"],
+        ["a", "Weir", "WAHR"],
+        ["b"],
+        ["c"],
+    ):
+        book.active.append([None, *cells])
+    for cells in ("B2:D2", "C4:C5", "F1:F9"):
+        book.active.merge_cells(cells)
+    book.save(tmp_path / "list.xlsx")
+
+    rows = read_catalogue(tmp_path / "list.xlsx").rows
+
+    assert [row.fields.get("subject") for row in rows] == ["Weir", "Weir", None]
+    assert [row.labels for row in rows] == [{"flood": True}, {}, {}]
+
+
+def test_an_opendocument_sheet_gives_the_same_as_its_csv(tmp_path):
+    clean = read(tmp_path, CLEAN)
+    run_program("ogr2ogr", tmp_path / "list.ods", tmp_path / "list.csv")
+
+    assert read_catalogue(tmp_path / "list.ods") == clean
 
 
 def test_rows_that_disagree_are_refused_before_their_file_has_arrived(tmp_path):

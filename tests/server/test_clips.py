@@ -93,6 +93,17 @@ def test_a_clips_time_follows_a_later_position_log_and_catalogue(site):
     assert frames(site)[2]["taken_at"] == "2024-05-16T09:00:02+02:00"
 
 
+@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+def test_one_position_for_a_clip_does_not_flatten_its_flight(site):
+    content = clip(scenes(1, 2, 3, seconds=1))
+    log = flight_log("GPS (0, 0, 0)", "GPS (17.61, 47.68, 16)", "GPS (17.62, 47.68, 16)")
+
+    post(site, content, log, latitude=47.5, longitude=17.5)
+    assert [frame["longitude"] for frame in frames(site)] == [17.5, 17.61, 17.62]
+    post(site, content, latitude=47.5, longitude=17.4, replace=True)
+    assert [frame["longitude"] for frame in frames(site)] == [17.4, 17.61, 17.62]
+
+
 def test_frames_are_deleted_singly_and_a_flagged_one_withholds_the_clip(site, tmp_path):
     content = clip(scenes(1, 2, 3, 4, seconds=1))
     site.import_paths(write_files(tmp_path / "card", {"a.mp4": content}))

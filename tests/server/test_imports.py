@@ -17,7 +17,7 @@ from tests.samples import HOUSTON, write_files
 
 
 def test_a_messy_folder_imports_its_photos_and_names_its_bad_files(site, tmp_path):
-    clutter = ["._a.jpg", ".DS_Store", "Thumbs.db", "@eaDir/a.jpg/thumb.jpg"]
+    clutter = ["._a.jpg", ".DS_Store", "Thumbs.db", "~$list.xlsx", "@eaDir/a.jpg/thumb.jpg"]
     folder = write_files(
         tmp_path / "card",
         {"a/DJI_0001.JPG": jpeg(seed=1), "b/DJI_0001.JPG": jpeg(seed=2), "copy.jpg": jpeg(seed=1)}

@@ -74,6 +74,10 @@ def test_every_count_is_of_photos_and_split(site, tmp_path):
         assert expected in text
     assert ("cat.jpg" in text) != ("twin.jpg" in text)
     assert "flagged.jpg" not in text
+    assert "Left out" not in text
+    # The twin has no time, and one photo has no position. Springfield is known to lie outside.
+    in_texas = Search("cat", start="2024-05-14", bbox="-100,25,-94,31")
+    assert "a time or position: 2 more photos" in report(site.client, tmp_path, in_texas)
 
 
 def test_a_report_makes_sense_with_nothing_to_draw(demo_server, tmp_path):
@@ -141,7 +145,7 @@ def test_any_text_wraps_within_its_width(text, width):
     assert all(BODY.width(line) <= width + BODY.size or len(line) <= 2 for line in lines)
 
 
-@given(st.lists(st.tuples(st.floats(-180, 180), st.floats(-80, 80)), min_size=1, max_size=15))
+@given(st.lists(st.tuples(st.floats(-180, 180), st.floats(-80, 80)), min_size=1, max_size=5))
 def test_a_map_holds_all_of_a_few_photos_anywhere(positions):
     points = project(*np.array(positions).T)
 
@@ -151,8 +155,8 @@ def test_a_map_holds_all_of_a_few_photos_anywhere(positions):
     assert ((pixels >= 0) & (pixels <= (800, 600))).all()
 
 
-@given(st.lists(st.datetimes(datetime(1800, 1, 1), datetime(2199, 1, 1)), min_size=1, max_size=15))
-def test_each_photo_falls_in_the_bar_for_its_time(times):
+@given(st.lists(st.datetimes(datetime(1800, 1, 1), datetime(2199, 1, 1)), min_size=1, max_size=5))
+def test_each_of_a_few_photos_falls_in_the_bar_for_its_time(times):
     times = [time.replace(microsecond=0) for time in times]
 
     _, starts, bars = bin_times(np.array([wall_clock_seconds(time) for time in times]))
@@ -162,8 +166,9 @@ def test_each_photo_falls_in_the_bar_for_its_time(times):
     assert all(edges[bar] <= time < edges[bar + 1] for time, bar in zip(times, bars, strict=True))
 
 
-def test_one_wrong_clock_does_not_flatten_the_timeline():
-    may = wall_clock_seconds(datetime(2024, 5, 14)) + np.arange(100) * 7200.0
+@pytest.mark.parametrize("count", [5, 100])
+def test_one_wrong_clock_does_not_flatten_the_timeline(count):
+    may = wall_clock_seconds(datetime(2024, 5, 14)) + np.linspace(0, 8.25 * 24 * 3600, count)
 
     step, starts, bars = bin_times(np.append(may, wall_clock_seconds(datetime(2000, 1, 1))))
 

@@ -16,6 +16,8 @@ from scenesift.model.library.folders import Listing, absolute
 from scenesift.model.library.intake import printable
 from scenesift.model.library.media import in_zone
 
+_DEGREES = "Write a latitude to 90 and a longitude to 180, such as -91.03 or 91°1'36\"W"
+
 
 def _details(listing: Listing, path: Path) -> dict[str, Any]:
     return listing.details.setdefault(path, {"fields": {}, "labels": {}})
@@ -94,6 +96,8 @@ def _checked_fields(row: Row, where: str) -> dict[str, Any]:
         fault = error.errors()[0]
         column = "".join(f', {name} "{row.fields[str(name)][:40]}"' for name in fault["loc"][:1])
         message = fault["msg"].removeprefix("Value error, ")
+        if fault["loc"] in (("latitude",), ("longitude",)):
+            message = _DEGREES
         raise InvalidInputError(f"{where}{column}: {message}.") from error
     # Loggers keep UTC, but a photo is shown and found by its own local day.
     if fields.taken_at and fields.taken_at.tzinfo == UTC and (fields.latitude or fields.longitude):

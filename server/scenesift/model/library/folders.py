@@ -8,6 +8,7 @@ from typing import Any
 
 from scenesift.errors import InvalidInputError, UnreadableFileError
 from scenesift.model.library.archives import is_archive, load_archive
+from scenesift.model.library.intake import printable
 from scenesift.model.library.sidecars import find_sidecars, is_sidecar, sidecars_in
 from scenesift.model.library.sources import unreadable
 
@@ -62,8 +63,13 @@ def list_files(paths: Iterable[Path], *, leave_out: Iterable[Path] = ()) -> List
     folders = {root.parent for root in roots if root.is_file()}
     pairs = find_sidecars(listing.files, sidecars + [p for f in folders for p in sidecars_in(f)])
     listing.sidecars = {path: beside[0] for path, beside in pairs.items()}
-    paired = {sidecar for beside in pairs.values() for sidecar in beside}
-    listing.skipped += [(path, LONE_SIDECAR) for path in sidecars if path not in paired]
+    used = set(listing.sidecars.values())
+    spare = {
+        other: f"A file takes one sidecar, and {printable(first.name)} was used."
+        for first, *others in pairs.values()
+        for other in others
+    }
+    listing.skipped += [(p, spare.get(p, LONE_SIDECAR)) for p in sidecars if p not in used]
     return listing
 
 
@@ -116,4 +122,6 @@ def _members(listing: Listing, path: Path) -> list[Path]:
 
 
 def _is_clutter(name: str) -> bool:
-    return name.startswith(".") or name.lower() in _CLUTTER or name.lower().endswith(_LITTER)
+    # Office marks an open workbook with a file whose name starts with "~$".
+    name = name.lower()
+    return name.startswith((".", "~$")) or name in _CLUTTER or name.endswith(_LITTER)

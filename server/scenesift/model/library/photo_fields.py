@@ -9,6 +9,10 @@ from scenesift.model.library.library import Library
 from scenesift.model.library.schema import Photo
 from scenesift.model.library.words import searchable_words
 
+_POSITION = {"latitude", "longitude"}
+# In `given`, it marks a frame that a flight log placed, which says more than its clip's one row.
+_TRACKED = "flight_log"
+
 
 def describe(
     library: Library,
@@ -25,16 +29,18 @@ def describe(
         for name, value in fields.items()
         if name not in edited and (replace or getattr(photo, name) in (None, []))
     }
-    # Spreadsheets write 0,0 for an unknown position, which must not erase a known one.
-    if (given.get("latitude"), given.get("longitude")) == (0, 0):
-        del given["latitude"], given["longitude"]
     if sidecar:
         told = sidecar(photo.offset_seconds)
+        if "latitude" in told and "latitude" not in sidecar(None):
+            photo.given = sorted({*photo.given, _TRACKED} - _POSITION)
         told = {name: told[name] for name in told.keys() - {*edited, *photo.given}}
         # Editors copy the camera's time into a sidecar, often without its offset.
         if not photo.utc_clock and told.get("taken_at", False) == photo.local_time:
             del told["taken_at"]
         set_fields(library, photo, told)
+    # Spreadsheets write 0,0 for an unknown position, which must not erase a known one.
+    if _TRACKED in photo.given or (given.get("latitude"), given.get("longitude")) == (0, 0):
+        given = {name: value for name, value in given.items() if name not in _POSITION}
     if _is_just_its_day(given.get("taken_at"), photo):
         del given["taken_at"]
     set_fields(library, photo, media.at_offset(given, photo.offset_seconds))

@@ -15,9 +15,10 @@ _ARTICLES = {"a", "an", "the"}
 _PLURALS = re.compile(r"(?<=..)(?:(ie)s|(?<=[sc]h|ss)es|(?<=[xo])es|(?<![sui])s)$")
 _DENIALS = ("no", "not", "without")
 # "No visible sign of flooding or fire" denies the two last nouns.
+# "Not reached by the flood" denies the flood too.
 _DENIED = re.compile(
     rf"\b((?:{'|'.join(_DENIALS)})(?: +(?:an?|any|visible|signs? of|longer|yet|been))* +)"
-    r"([^\W\d_]+(?: +n?or +[^\W\d_]+)*)\b",
+    r"([^\W\d_]+(?: +(?:n?or|by(?: +the)?) +[^\W\d_]+)*)\b",
     re.IGNORECASE,
 )
 

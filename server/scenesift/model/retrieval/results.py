@@ -106,14 +106,13 @@ class Results:
                 records.append(Record._make(head + judgement + tail))
         return records
 
-    def releasable_sizes(self, records: Sequence[Record]) -> dict[str, int]:
-        """Give originals' sizes by hash, leaving out any clip with a flagged frame."""
-        wanted = select(File.sha256, File.size_bytes).where(
-            File.sha256.in_({record.sha256 for record in records}),
-            ~photos.original_withheld(),
-        )
+    def withheld_clips(self, records: Sequence[Record]) -> set[str]:
+        """Give the hashes of these records' clips that have a flagged frame."""
+        if not (clips := {each.sha256 for each in records if each.offset_seconds is not None}):
+            return set()
+        wanted = select(File.sha256).where(File.sha256.in_(clips), photos.original_withheld())
         with self.library.database.reading() as db:
-            return dict(db.connection().execute(wanted).all())
+            return set(db.scalars(wanted))
 
     def _matches(self, ranks: Ids) -> tuple[list[str | None], list[float | None]]:
         if self.scores is None:

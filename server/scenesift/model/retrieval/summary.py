@@ -1,7 +1,7 @@
 """The counts and the choice of photos that a situation report is made of."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -11,8 +11,10 @@ from scenesift.model.learning.words import Floats
 from scenesift.model.library.places import Places
 from scenesift.model.retrieval.captions import concept_scores
 from scenesift.model.retrieval.columns import Ids, Mask
+from scenesift.model.retrieval.filters import Search, passing
 from scenesift.model.retrieval.results import Record, Results
 from scenesift.model.retrieval.scan import CONFIRMED, NO_SCORE
+from scenesift.model.retrieval.searcher import Searcher
 
 BEST_PHOTOS = 12
 _CANDIDATES = 5000
@@ -54,6 +56,8 @@ class Summary:
     best: list[Record]
     # Of the whole collection, since a photo that is not analysed matches nothing.
     unanalysed: int
+    # Matches that the period or area left out only because their time or position is unknown.
+    undecided: int
 
     def tally(self, wanted: Mask | Ids) -> Tally:
         return Tally.of(self.confirmed[wanted])
@@ -93,7 +97,21 @@ def summarise(results: Results) -> Summary:
         places=_largest_first({name: Tally.of(confirmed[rows]) for name, rows in towns.items()}),
         best=results.records(candidates[distinct(vectors, BEST_PHOTOS)]),
         unanalysed=unanalysed,
+        undecided=_count_undecided(results.searcher, results.search),
     )
+
+
+def _count_undecided(searcher: Searcher, search: Search) -> int:
+    if not (search.start or search.end or search.area):
+        return 0
+    ids = searcher.ranked(replace(search, start=None, end=None, area=None))[0].ids
+    with searcher.current():
+        columns = searcher.index.columns
+        in_period = passing(columns, Search(start=search.start, end=search.end))[ids]
+        in_area = passing(columns, Search(area=search.area))[ids]
+        undated, unlocated = np.isnan(columns.local_seconds[ids]), np.isnan(columns.latitude[ids])
+    possible = (in_period | undated) & (in_area | unlocated)
+    return int(np.count_nonzero(possible & ~(in_period & in_area)))
 
 
 def distinct(vectors: Floats, count: int) -> list[int]:

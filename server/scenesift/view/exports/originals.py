@@ -1,5 +1,6 @@
 """A zip of the original files, with a table of the photos and the files' checksums."""
 
+import os
 import re
 import sqlite3
 from collections import Counter
@@ -41,9 +42,9 @@ def _members(results: Results) -> Iterator[Member]:
         packer = _Packer(results.library.store, ledger, checksums)
         table.write(csv_header(["file", *Record._fields, "note"]))
         for records in results.chunks(_CHUNK_PHOTOS):
-            sizes, rows = results.releasable_sizes(records), []
+            withheld, rows = results.withheld_clips(records), []
             for record in records:
-                path, note = yield from packer.pack(record, sizes.get(record.sha256))
+                path, note = yield from packer.pack(record, record.sha256 in withheld)
                 rows.append((path, *record, note))
                 notes[note] += 1
             table.write(csv_rows(rows))
@@ -63,14 +64,14 @@ class _Packer:
         ledger.execute("CREATE TABLE clips (sha256 TEXT PRIMARY KEY, path TEXT)")
 
     def pack(
-        self, record: Record, size_bytes: int | None
+        self, record: Record, is_withheld: bool
     ) -> Generator[Member, None, tuple[str | None, str | None]]:
         """Yield the original unless it has gone already. Return its path, or why it has none."""
         is_frame, run = record.offset_seconds is not None, self._ledger.execute
         if is_frame:
             for (path,) in run("SELECT path FROM clips WHERE sha256 = ?", [record.sha256]):
                 return path, None
-        if size_bytes is None:
+        if is_withheld:
             return None, _WITHHELD
         path = self._new_path(record.filename)
         # A missing file is listed too, so that checking the archive fails.
@@ -80,6 +81,8 @@ class _Packer:
         except NotFoundError:
             return None, _MISSING
         with original:
+            size_bytes = original.seek(0, os.SEEK_END)
+            original.seek(0)
             yield Member(path, blocks(original), size_bytes)
         if is_frame:
             run("INSERT INTO clips VALUES (?, ?)", [record.sha256, path])

@@ -33,6 +33,9 @@ def write_report(results: Results, tiles: TileSource) -> bytes:
         _draw_title(sheet, facts, made)
         if len(results):
             _draw_figures(sheet, summary)
+        if summary.undecided:
+            sheet.paragraph(_left_out(results, summary.undecided), look.STRONG)
+            sheet.y += 5
         sheet.paragraph(" ".join(_cautions(results, summary)), SMALL if len(results) else BODY)
         if len(results):
             draw_map(sheet, summary, tiles)
@@ -74,9 +77,16 @@ def _draw_figures(sheet: Sheet, summary: Summary) -> None:
     sheet.y += height + 8
     for which, column_values in (("position", summary.latitudes), ("time", summary.local_seconds)):
         unknown = summary.tally(np.isnan(column_values))
-        line = f"No {which}: {split(unknown)}." if unknown.total else f"Every photo has a {which}."
-        sheet.paragraph(line, BODY)
+        whole = f"Every photo found has a {which}."
+        sheet.paragraph(f"No {which}: {split(unknown)}." if unknown.total else whole, BODY)
     sheet.y += 5
+
+
+def _left_out(results: Results, count: int) -> str:
+    search = results.search
+    asked = {"time": search.start or search.end, "position": search.area}
+    lacking = " or ".join(which for which, bound in asked.items() if bound)
+    return f"Left out for lack of a {lacking}: {counted(count, 'more photo')} that may belong here."
 
 
 def _cautions(results: Results, summary: Summary) -> list[str]:
@@ -97,10 +107,6 @@ def _cautions(results: Results, summary: Summary) -> list[str]:
         ]
     if results.scores is not None and (unlikely := int(np.count_nonzero(results.scores <= 0))):
         notes.append(f"The estimate includes {counted(unlikely, 'photo')} unlikely to match.")
-    if results.search.start or results.search.end:
-        notes.append("Photos with no time lie in no period, and are left out.")
-    if results.search.area:
-        notes.append("Photos with no position lie in no area, and are left out.")
     if summary.unanalysed:
         notes.append(f"Not yet analysed: {counted(summary.unanalysed, 'photo')} in the collection.")
     return notes

@@ -1,6 +1,6 @@
 """The selected photos, each with its time, place and credit."""
 
-from datetime import datetime
+from datetime import datetime, time
 
 from PIL import UnidentifiedImageError
 
@@ -50,6 +50,11 @@ def _verdict(record: Record) -> tuple[bool, str]:
     return False, f"Estimated: {record.estimated_keywords or 'nothing detected'}"
 
 
+def _when(taken_at: datetime) -> str:
+    """A catalogue's day with no time is kept as midnight, which must not pass for a fact."""
+    return moment(taken_at.date() if taken_at.time() == time() else taken_at)
+
+
 def _caption(record: Record) -> list[str]:
     where = "No position"
     if record.latitude is not None:
@@ -57,7 +62,7 @@ def _caption(record: Record) -> list[str]:
         where += f", {record.longitude:.4f}"
     lines = [
         record.subject or record.description,
-        moment(datetime.fromisoformat(record.taken_at)) if record.taken_at else "No time",
+        _when(datetime.fromisoformat(record.taken_at)) if record.taken_at else "No time",
         where,
         f"Credit: {record.credit or 'not recorded'}",
         file_or_frame(record.filename, record.offset_seconds),

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 _STRAY_SHARE = 0.025
+_FEWEST_ROWS = 6
 _FAR = 4
 
 
@@ -13,7 +14,9 @@ def bulk(values: NDArray[np.float64], smallest: float) -> NDArray[np.float64]:
     One camera with a wrong clock or position would otherwise squeeze all the rest into a dot.
     Nothing within `smallest` of the rest is far off.
     """
-    low, high = np.quantile(values, [_STRAY_SHARE, 1 - _STRAY_SHARE], axis=0, method="nearest")
+    # Even a small report may have one.
+    share = max(_STRAY_SHARE, 1 / (len(values) - 1)) if len(values) >= _FEWEST_ROWS else 0
+    low, high = np.quantile(values, [share, 1 - share], axis=0, method="nearest")
     reach = max(_FAR * float(np.max(high - low)), smallest)
     kept = values[((values >= low - reach) & (values <= high + reach)).all(axis=1)]
     return np.array([kept.min(axis=0), kept.max(axis=0)])

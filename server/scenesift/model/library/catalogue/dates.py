@@ -1,7 +1,7 @@
 """Reading a column of dates and times as spreadsheets spell them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from datetime import date, datetime, time
 from functools import lru_cache
@@ -15,6 +15,7 @@ _CLOCK = re.compile(
 )
 # With dashes, two digits at the end could as well be the day.
 _YEAR_LAST = re.compile(r"(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|(?<!-)\d\d)\.?")
+_YEAR_FIRST = re.compile(r"\d{4}-(\d\d)-(\d\d)")
 _ORNAMENTS = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th)\b|(?<=sep)t\b")
 _SPELLINGS = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y", "%Y %b %d")
 
@@ -39,7 +40,7 @@ def is_clock_alone(cell: str) -> bool:
 class DateColumn:
     """Any cell past the 12th of its month settles whether the whole column puts the day first."""
 
-    def __init__(self, cells: Iterable[str], *, day_first: bool | None = None) -> None:
+    def __init__(self, cells: Collection[str], *, day_first: bool | None = None) -> None:
         found = [match for cell in cells if (match := _YEAR_LAST.search(cell.split(":")[0]))]
         found = [match for match in found if not match.string[: match.start()][-1:].isdigit()]
         orders = {int(m[1]) > 12 for m in found if max(int(m[1]), int(m[3])) > 12}
@@ -47,6 +48,7 @@ class DateColumn:
         if not orders and all(match[2] == "." for match in found):
             orders = {True}
         self._day_first = orders.pop() if day_first is None and len(orders) == 1 else day_first
+        self.warnings = list(_doubts(cells, found))
 
     def read(self, cell: str) -> date | datetime:
         """Raise ValueError if the cell fits no known spelling."""
@@ -55,6 +57,26 @@ class DateColumn:
         day_text, clock = _split(cell)
         day = _read_day(day_text, self._day_first)
         return datetime.combine(day, _read_clock(clock)) if clock else day
+
+
+def _doubts(cells: Collection[str], year_last: Sequence[re.Match[str]]) -> Iterator[str]:
+    """Name what was read in the usual way, but may have been meant in another."""
+    if not year_last:
+        return
+    if all(len(match[4]) == 2 and int(match[3]) <= 12 for match in year_last):
+        yield (
+            f'The last number of dates such as "{year_last[0][0]}" was taken for the year. '
+            "If the year comes first, write it with four digits."
+        )
+    # Excel converts the dates that fit its own order, wrongly, and leaves the others as text.
+    converted = [match for cell in cells if (match := _YEAR_FIRST.match(cell))]
+    swappable = [match[0] for match in converted if match[1] != match[2]]
+    fit = all(int(match[2]) <= 12 for match in converted)
+    if swappable and fit and all(max(int(m[1]), int(m[3])) > 12 for m in year_last):
+        yield (
+            f'Check dates such as "{swappable[0]}": beside text such as "{year_last[0][0]}", '
+            "a spreadsheet may have swapped their day and month."
+        )
 
 
 @lru_cache(maxsize=4096)

@@ -24,12 +24,17 @@ from scenesift.model.library.catalogue.tables import Record, Table, read_table
 from scenesift.model.library.fields import split_list
 
 _TEXTS = ("subject", "description", "tags", "source_url", "credit")
-_YES = ("1", "1.0", "1,0", "1.00", "1,00", "yes", "y", "true")
-_NO = ("0", "0.0", "0,0", "0.00", "0,00", "no", "n", "false")
+_YES = ["1", "1.0", "1,0", "1.00", "1,00", "yes", "y", "true"]
+_NO = ["0", "0.0", "0,0", "0.00", "0,00", "no", "n", "false"]
+# Excel saves TRUE and FALSE in its own language.
+_YES += ("wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "igaz", "prawda", "истина")
+_NO += ("falsch", "faux", "falso", "onwaar", "hamis", "fałsz", "ложь")
 _ANSWERS = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
 # What people and programs write for an unknown time, position or label.
 _UNKNOWN = {"", "-", "–", "—", "?", "na", "n/a", "#n/a", "nan", "null", "unknown"}
 _UNKNOWN |= {"0000:00:00 00:00:00", "0000-00-00 00:00:00", "0000-00-00"}
+# Excel shows these for a formula that points at an empty date.
+_UNKNOWN |= {"00/01/1900", "00.01.1900", "1/0/1900"}
 _TOTALS = ("total", "totals", "grand total", "sum")
 _LINES_NAMED = 10
 
@@ -156,6 +161,7 @@ class _Reader:
         used = [self._columns[name] for name in ("taken_at", "time") if name in self._columns]
         zone = UTC if any(is_utc(self._headings[column]) for column in used) else None
         dates = DateColumn(cells.values(), day_first=day_first)
+        self._warnings += dates.warnings
         times, ambiguous, days_only = {}, [], []
         for line, cell in cells.items():
             try:

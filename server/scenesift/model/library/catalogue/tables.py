@@ -2,6 +2,7 @@
 
 import csv
 from codecs import BOM_UTF16_LE
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -38,8 +39,11 @@ class Table:
 def read_table(path: Path) -> Table:
     try:
         content = read_whole(absolute(path), MAX_CATALOGUE_BYTES)
-        is_workbook = path.suffix.lower() in _WORKBOOK_SUFFIXES
-        table = _from_workbook(content) if is_workbook else _from_text(content)
+        if (suffix := path.suffix.lower()) in _WORKBOOK_SUFFIXES:
+            # Calamine refuses to look for merged cells in OpenDocument.
+            table = _from_workbook(content, merged=suffix != ".ods")
+        else:
+            table = _from_text(content)
     except UnicodeDecodeError as error:
         raise InvalidInputError(
             f'{path} is not UTF-8 text. Save it as "CSV UTF-8" or as .xlsx.'
@@ -92,14 +96,14 @@ def _lines(text: str, separator: str) -> Iterator[Record]:
         raise csv.Error(f"Check the quotation marks on line {line}: {error}.") from error
 
 
-def _from_workbook(content: bytes) -> Table | None:
+def _from_workbook(content: bytes, *, merged: bool) -> Table | None:
     with CalamineWorkbook.from_filelike(BytesIO(content)) as book:
         sheets = [
-            book.get_sheet_by_name(sheet.name, load_merged_cells=False)
+            book.get_sheet_by_name(sheet.name, load_merged_cells=merged)
             for sheet in book.sheets_metadata
             if sheet.visible == SheetVisibleEnum.Visible
         ]
-    found = list(_tables([partial(_sheet_rows, sheet) for sheet in sheets]))
+    found = list(_tables([partial(_sheet_rows, sheet, merged) for sheet in sheets]))
     if not found:
         return None
     (used, table), *others = found
@@ -109,10 +113,22 @@ def _from_workbook(content: bytes) -> Table | None:
     return table
 
 
-def _sheet_rows(sheet: CalamineSheet) -> Iterator[Record]:
-    for line, cells in enumerate(sheet.iter_rows() if sheet.height else (), 1):
-        if any(texts := [_as_text(cell) for cell in cells]):
-            yield line, texts
+def _sheet_rows(sheet: CalamineSheet, merged: bool) -> Iterator[Record]:
+    """A cell that is merged down over several rows speaks for each of them."""
+    first_column = sheet.start[1] if sheet.start else 0
+    merges = defaultdict(list)
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges if merged else ():
+        if 0 <= left - first_column < sheet.width:
+            merges[top].append((left - first_column, bottom))
+    carried: list[tuple[int, int, str]] = []
+    for row, cells in enumerate(sheet.iter_rows() if sheet.height else ()):
+        texts = [_as_text(cell) for cell in cells]
+        carried = [each for each in carried if each[1] >= row]
+        carried += [(column, bottom, texts[column]) for column, bottom in merges.get(row, ())]
+        if any(texts):
+            for column, _, text in carried:
+                texts[column] = text
+            yield row + 1, texts
 
 
 def _as_text(cell: object) -> str:
