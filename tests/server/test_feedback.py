@@ -49,14 +49,17 @@ def test_verdicts_move_photos_like_the_judged_one(site):
     site.work()
     bricks, grass, _ = kinds.values()
 
-    for q in ("a rough texture", "debris", "debris or a rough texture, road"):
-        before = site.scores(q)
-        judge(site, bricks[0], q, "up")
-        judge(site, grass[0], q, "wrong")
-        after = site.scores(q)
+    def lead(q, kind):
+        return -sum(map(site.ids(q, all=True).index, kind[1:]))
 
-        gains = {photo: after[photo] / before[photo] for photo in bricks[1:] + grass[1:]}
-        assert min(gains[photo] for photo in bricks[1:]) > max(gains[photo] for photo in grass[1:])
+    for q in ("a rough texture", "debris", "debris or a rough texture, road"):
+        # Whichever kind was behind is approved, so that the order has to change.
+        behind, ahead = sorted((bricks, grass), key=lambda kind: lead(q, kind))
+        before = lead(q, behind) - lead(q, ahead)
+        judge(site, behind[0], q, "up")
+        judge(site, ahead[0], q, "wrong")
+
+        assert lead(q, behind) - lead(q, ahead) > before
 
 
 def test_a_verdict_belongs_to_the_query_however_it_is_spelt_and_counts_once(site):
@@ -182,3 +185,73 @@ def test_a_verdict_that_cannot_apply_is_refused_with_the_cause(site):
     assert site.ids(like=photo) == [other]
     site.client.delete_photo(other)
     assert site.ids(like=photo, all=True) == []
+
+
+def test_where_verdicts_disagree_the_latest_holds_even_if_it_is_a_repeat(site):
+    photo, other = site.add_many(2)
+    site.client.label(other, "flood", present=True)
+    with Client(site.url, site.token_for("ana")) as ana:
+        for _ in range(2):
+            judge(site, photo, "flood", "wrong")
+            assert site.ids("flood") == [other]
+            ana.give_feedback(photo, Search("flood"), "down")
+            assert (site.ids("flood"), labels(site, photo)) == ([other, photo], {})
+            judge(site, photo, "flood", "up")
+            ana.give_feedback(photo, Search("flood"), "down")
+            judge(site, photo, "flood", "up")
+            assert site.ids("flood") == [photo, other]
+
+        wrong = judge(site, photo, "flood", "wrong")
+        both = judge(site, photo, "flood, bridge", "up")
+        assert photo in site.ids("flood, bridge")
+        site.client.undo_feedback(both)
+        assert [each.id for each in site.client.feedback(Search("flood"))] == [wrong]
+
+        ana.give_feedback(photo, Search(), "flag")
+    assert site.client.feedback(Search("flood")) == []
+    with pytest.raises(RefusedError, match="no photo"):
+        judge(site, photo, "flood", "wrong")
+
+
+def test_down_passes_another_match_however_far_ahead_the_photo_was(site):
+    first = site.add(fields={"concepts": "flood"})["id"]
+    second = site.add(fields={"subject": "flood"})["id"]
+    assert site.ids("flood") == [first, second]
+
+    judge(site, first, "flood", "down")
+
+    assert site.ids("flood") == [second, first]
+
+
+def test_each_further_concepts_count_is_the_total_of_its_search(site):
+    photos = [site.add(fields={"concepts": "flood; bridge; boat; road"})["id"] for _ in range(4)]
+    for photo, q in zip(photos, ("boat", "flood, bridge", "flood, bridge, road"), strict=False):
+        judge(site, photo, q, "wrong")
+
+    for q in ("", "flood", "flood, bridge"):
+        counts = {each.concept: each.count for each in site.client.concept_counts(Search(q))}
+        assert {"boat", "road"} <= counts.keys()
+        assert counts == {name: site.search(f"{q}, {name}")["total"] for name in counts}
+
+
+def test_a_ranking_does_not_depend_on_which_spelling_was_searched_first(site):
+    judge(site, site.add_many(30)[0], "muddy street", "up")
+    site.scores("muddy street")
+
+    with Site(site.settings) as other:
+        assert other.scores("Muddy streets") == site.scores("Muddy streets")
+
+
+def test_undo_is_exact_once_the_detector_has_been_trained_again(site):
+    photos = site.add_many(40)
+    for photo, verdict in zip(photos, ("up", "wrong", "up"), strict=False):
+        site.work()
+        before = site.scores("flood")
+        given = judge(site, photo, "flood", verdict)
+        site.work()
+        assert site.scores("flood") != before
+
+        site.client.undo_feedback(given)
+        site.work()
+        assert site.scores("flood") == before
+        judge(site, photo, "flood", verdict)

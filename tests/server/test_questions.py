@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
+from scenesift.model.library.concepts import delete_concept, list_concepts
 from scenesift.model.library.labels import import_labels
 from scenesift_client.api import Client, RefusedError
 from tests.server.site import Site
@@ -31,7 +32,7 @@ def test_with_no_labels_the_least_certain_concepts_are_asked_and_none_twice(site
 
 
 def test_an_answer_moves_the_concepts_that_go_with_it_at_once(site):
-    *labelled, photo = site.add_many(300)
+    *labelled, photo, other = site.add_many(300)
     # The pictures are noise, so only "levee" can say anything of "seepage".
     draws = np.random.default_rng(0).random((len(labelled), 2)) < 0.4
     known = {
@@ -55,9 +56,14 @@ def test_an_answer_moves_the_concepts_that_go_with_it_at_once(site):
     site.client.label(photo, "levee", present=False)
     site.work()
     assert chances(site, photo)["seepage"] < before["seepage"] / 2
+    # Its imported label moves its other concepts only while someone has answered about it.
+    with site.library.database.writing() as db:
+        import_labels(db, {other: {"levee": True}}, user_id=None)
+    site.client.label(other, "kiosk", present=True)
     site.client.delete_concept("kiosk")
     with Site(site.settings) as restarted:
-        assert chances(restarted, photo) == chances(site, photo)
+        for each in (photo, other):
+            assert chances(restarted, each) == chances(site, each)
 
 
 def test_the_queue_asks_about_each_photo_once_and_feeds_training(site):
@@ -91,3 +97,16 @@ def test_people_who_teach_at_once_get_different_photos(site):
         hers, his = threads.map(queue, tokens)
 
     assert len(set(hers + his)) == 24
+
+
+def test_with_no_photos_or_no_concepts_there_is_nothing_to_ask(site):
+    assert site.client.questions() == site.client.questions("flood") == []
+    (photo,) = site.add_many(1)
+    site.client.label(photo, "flood", present=True)
+    site.work()
+    with site.library.database.writing() as db:
+        for concept in list_concepts(db):
+            delete_concept(db, concept)
+
+    assert site.client.questions() == site.client.photo_questions(photo) == []
+    assert (site.client.lessons(), site.ids()) == ([], [photo])

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import takewhile
 
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
@@ -44,13 +45,17 @@ def give(db: Session, photo_id: int, topic: Topic, verdict: Verdict, *, user: Us
         raise InvalidInputError(
             f'"{verdict}" judges a match, so it needs the words that were searched for in q.'
         )
-    theirs = {"photo_id": photo_id, "user_id": user.id, "query_key": topic.key, "verdict": verdict}
-    if same := db.scalar(select(Feedback).filter_by(**theirs, stands=True)):
-        return same
     # Two people may flag a photo at about the same time, and each may undo only their own.
     is_hidden = bool(db.scalar(select(Photo.hidden).where(Photo.id == photo_id)))
     photo = find_photo(db, photo_id, hidden=is_hidden and verdict == Verdict.FLAG)
-    feedback = Feedback(**theirs, q=topic.q, concept_ids=topic.labelled_by(verdict))
+    about = {"photo_id": photo_id, "query_key": topic.key}
+    others = select(Feedback).filter_by(**about, stands=True).order_by(Feedback.id.desc())
+    # Once someone else has said otherwise, to repeat a verdict is to have the last word.
+    for each in takewhile(lambda each: each.verdict == verdict, db.scalars(others).all()):
+        if each.user_id == user.id:
+            return each
+    feedback = Feedback(**about, user_id=user.id, verdict=verdict, q=topic.q)
+    feedback.concept_ids = topic.labelled_by(verdict)
     db.add(feedback)
     settle(db, photo)
     return feedback
@@ -68,6 +73,7 @@ def undo(db: Session, feedback_id: int, *, user: User) -> None:
 
 def standing(db: Session, topic: Topic, *, user: User) -> list[Feedback]:
     theirs = select(Feedback).filter_by(query_key=topic.key, user_id=user.id, stands=True)
+    theirs = theirs.join(Photo).where(~Photo.hidden | (Feedback.verdict == Verdict.FLAG))
     return list(db.scalars(theirs.order_by(Feedback.id)))
 
 

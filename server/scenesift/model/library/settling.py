@@ -16,12 +16,17 @@ def settle(db: Session, photo: Photo) -> None:
     labels = {label.concept_id: label for label in stored}
     latest = {(each.user_id, each.query_key): each for each in given}
     implied: dict[int, Feedback] = {}
-    for each in given:
+    later: list[Feedback] = []
+    for each in reversed(given):
         answers = _later_answers(each, labels)
-        is_latest = latest[each.user_id, each.query_key] is each
-        each.stands = is_latest and (not _says_present(each)) not in answers.values()
+        each.stands = (
+            latest[each.user_id, each.query_key] is each
+            and (not _says_present(each)) not in answers.values()
+            and not any(_contradict(each, other) for other in later)
+        )
         if each.stands:
-            implied |= {id_: each for id_ in each.concept_ids if id_ not in answers}
+            later.append(each)
+            implied = {id_: each for id_ in each.concept_ids if id_ not in answers} | implied
     photo.hidden = any(each.stands and each.verdict == Verdict.FLAG for each in given)
     unlabelled = select(Concept.id).where(Concept.id.in_(implied.keys() - labels.keys()))
     for concept_id in db.scalars(unlabelled).all():
@@ -37,6 +42,13 @@ def settle(db: Session, photo: Photo) -> None:
 
 def _says_present(feedback: Feedback) -> bool:
     return feedback.verdict != Verdict.WRONG
+
+
+def _contradict(one: Feedback, other: Feedback) -> bool:
+    """They do if just one says "wrong", of the same query or the same concept."""
+    if Verdict.FLAG in (one.verdict, other.verdict) or _says_present(one) == _says_present(other):
+        return False
+    return one.query_key == other.query_key or bool({*one.concept_ids} & {*other.concept_ids})
 
 
 def _later_answers(feedback: Feedback, labels: dict[int, Label]) -> dict[int, bool | None]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, select, true
 from sqlalchemy.orm import Session
 
 from scenesift.model.features.features import Features
@@ -95,7 +95,12 @@ class ConceptScores:
         for name, scored in self.by_name.items():
             scored.names = [words for words, owner in self.names.items() if owner == name]
         self._context.follow(db, [concept.id for concept in listed])
-        self._apply_context(np.flatnonzero(self._answered))
+        answered = np.flatnonzero(self._answered)
+        if len(known) > len(listed):
+            # A deleted concept may have taken a photo's only answer with it.
+            self.update_photos(db, answered, true())
+        else:
+            self._apply_context(answered)
 
     def _score(self, db: Session, listed: Sequence[ScoredConcept], ids: Ids) -> None:
         worded = [(c, c.detector) for c in listed if isinstance(c.detector, Detector)]

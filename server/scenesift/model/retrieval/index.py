@@ -42,8 +42,8 @@ class Index:
         self.incidents: dict[int, Mask] = {}
         self.concepts = ConceptScores(features, self.meanings, self.vectors)
         self.verdicts = Verdicts()
-        # What each query has learned from its verdicts, at this revision.
-        self.corrections: dict[int, Correction] = {}
+        # What each query has learned from its verdicts, by its key and its phrases as spelt.
+        self.corrections: dict[tuple[int, frozenset[str]], Correction] = {}
         self.revision = -1
         self._encoded_numbers: Ids = np.zeros(0, np.int64)
         self.sample_ids: Ids = np.zeros(0, np.int64)
@@ -62,8 +62,9 @@ class Index:
         recent = select(Change.photo_id).where(Change.revision > self.revision)
         changed = self._load_photos(db, recent)
         self.concepts.update_photos(db, changed, Label.photo_id.in_(recent))
-        self.verdicts.update(db, changed, Feedback.photo_id.in_(recent))
-        self.corrections.clear()
+        were_judged = self.verdicts.update(db, changed, Feedback.photo_id.in_(recent))
+        if were_judged or np.isin(self.sample_ids, changed).any():
+            self.corrections.clear()
         encoded = np.flatnonzero(self.vectors.encoded)
         sample = sample_of(encoded, self._encoded_numbers[encoded])
         resampled = self.revision < 0 or not np.array_equal(sample, self.sample_ids)
@@ -72,6 +73,7 @@ class Index:
             self.learner = self.meanings.learner(self.sample.vectors)
         if resampled or concepts_revision > self.revision:
             self.concepts.update_concepts(db, self.learner)
+            self.corrections.clear()
         self.sample_ids, self.revision = sample, revision
 
     def _load_photos(self, db: Session, recent: Select[int]) -> Ids:

@@ -19,6 +19,7 @@ from scenesift.model.retrieval.rankings import Ranking, keys_by_score, keys_by_t
 from scenesift.model.retrieval.scan import CONFIRMED, Scores
 from scenesift.model.retrieval.stages import stage
 from scenesift.model.retrieval.topics import topic_of
+from scenesift.model.retrieval.verdicts import sunk
 
 # The 8-bit scan can swap close neighbours, so the head is scored again from the stored vectors.
 RESCORED_PHOTOS = 200
@@ -46,7 +47,10 @@ def read_query(index: Index, q: str, like: int | None) -> tuple[tuple[Term, ...]
 
 
 @stage("scan")
-def find_matches(db: Session, index: Index, search: Search, like: Detector | None) -> Matches:
+def find_matches(
+    db: Session, index: Index, search: Search, like: Detector | None, *, as_part: bool = False
+) -> Matches:
+    """`as_part` of a longer query, the verdicts on the whole of this one do not count."""
     wanted = passing(index.columns, search)
     if search.incident is not None:
         incident = photos.find_incident(db, search.incident)
@@ -58,7 +62,7 @@ def find_matches(db: Session, index: Index, search: Search, like: Detector | Non
     searched = int(np.count_nonzero(wanted))
     terms, topic = read_query(index, search.q, search.like)
     meanings = {phrase: index.meanings.of_phrase(phrase) for phrase in phrases(terms)}
-    matcher = Matcher(index, terms, topic, meanings, like)
+    matcher = Matcher(index, terms, replace(topic, key=0) if as_part else topic, meanings, like)
     wanted, scores = matcher.scan(wanted)
     if search.scope != "all":
         likely = np.True_ if scores is None else scores > 0
@@ -82,4 +86,7 @@ def rank(db: Session, index: Index, matches: Matches, sort: str) -> Ranking:
     keys[head] = keys_by_score(found, scores[head])
     places, merits = matches.matcher.favour(ids, scores)
     keys[places], scores[places] = keys_by_score(ids[places], merits), merits.clip(max=CONFIRMED)
+    if len(places := matches.matcher.lowered(ids, scores)):
+        scores[places] = sunk(scores, places)
+        keys[places] = keys_by_score(ids[places], scores[places])
     return ranking

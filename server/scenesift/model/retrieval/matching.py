@@ -1,6 +1,6 @@
 """Scoring photos against a query's terms: "and" is the lowest score, and "or" the highest."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import reduce
 
 import numpy as np
@@ -72,6 +72,16 @@ class Matcher:
         """Score a few photos from their unrounded vectors."""
         return self._score(Few(ids, vectors))
 
+    @property
+    def has_own_verdicts(self) -> bool:
+        """Whether any count here that would not in a longer query."""
+        return not self._is_one_part and bool(len(self._index.verdicts.on(self._key).rows))
+
+    def lowered(self, ids: Ids, scores: Scores) -> Ids:
+        """Give the places, in ascending `ids`, of the matches that were judged "down"."""
+        places, _ = places_in(ids, self._index.verdicts.on(self._key).photos(Verdict.DOWN))
+        return places[scores[places] > 0]
+
     def favour(self, ids: Ids, scores: Scores) -> tuple[Ids, Ids]:
         """Give the places, in ascending `ids`, of matches that approvals lift, and their merits.
 
@@ -91,7 +101,9 @@ class Matcher:
         scores = self._score_content(rows)
         if not self._is_one_part:
             if self._is_pictured:
-                correction = self._learn(self._key, self._score_content, learned=self._learned)
+                correction = self._learn(
+                    self._key, self._score_content, self._phrases, learned=self._learned
+                )
                 scores = _corrected(scores, correction, rows)
             scores = self._judged(scores, self._key, rows)
         if self._like is not None and self._required:
@@ -141,24 +153,31 @@ class Matcher:
     def _fit(self, text: str, meaning: Floats) -> Detector:
         """Fold the correction into the phrase's own vector, so that one scan does for both."""
         words = self._index.learner.fit(meaning)
-        correction = self._learn(phrase_key(text), lambda rows: rows.by_detector(words))
+        correction = self._learn(phrase_key(text), lambda rows: rows.by_detector(words), [text])
         if correction is None:
             return words
         trust, turn = correction.trust, correction.detector
         return Detector(trust * words.weights + turn.weights, trust * words.bias + turn.bias)
 
     def _learn(
-        self, key: int, score: _Score, *, learned: int = 0, after_id: int = 0
+        self,
+        key: int,
+        score: _Score,
+        phrases: Iterable[str] = (),
+        *,
+        learned: int = 0,
+        after_id: int = 0,
     ) -> Correction | None:
-        """Learn from the verdicts that `score` does not reflect yet, once for each revision."""
-        index = self._index
-        if key not in index.corrections:
+        """Learn from the verdicts that `score` does not reflect yet."""
+        # Spellings of a phrase share their verdicts, but each has scores of its own to correct.
+        index, spelt = self._index, (key, frozenset(phrases))
+        if spelt not in index.corrections:
             ids, right = index.verdicts.on(key).examples(after_id=after_id, limit=MAX_EXAMPLES)
             usable = index.vectors.encoded[ids]
             if not usable.any() or not len(index.sample_ids):
                 return None
             judged = Pictures(ids[usable], index.vectors.get(ids[usable]))
-            index.corrections[key] = adapt(
+            index.corrections[spelt] = adapt(
                 index.sample,
                 to_logits(score(Pictures(index.sample_ids, index.sample.vectors))),
                 judged.vectors,
@@ -166,7 +185,7 @@ class Matcher:
                 right[usable],
                 learned=learned,
             )
-        return index.corrections[key]
+        return index.corrections[spelt]
 
     def _judged(self, scores: Scores, key: int, rows: Rows) -> Scores:
         judged = self._index.verdicts.on(key)

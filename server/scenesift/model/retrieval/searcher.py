@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from PIL import Image
@@ -16,10 +17,10 @@ from scenesift.model.library import photos, vectors
 from scenesift.model.library.feedback import Topic
 from scenesift.model.library.library import Library
 from scenesift.model.retrieval import pins, rankings
-from scenesift.model.retrieval.captions import concept_scores
 from scenesift.model.retrieval.filters import Area, Search
 from scenesift.model.retrieval.index import Index
 from scenesift.model.retrieval.matches import Matches, find_matches, rank, read_query
+from scenesift.model.retrieval.narrowing import count_further_concepts
 from scenesift.model.retrieval.pages import Hit, Page, Pager
 from scenesift.model.retrieval.query import Term, parse_query, phrases
 from scenesift.model.retrieval.rankings import Ranking, Rankings
@@ -52,7 +53,7 @@ class Searcher:
         self._pager = Pager(self.index)
         self._lock = threading.Lock()
         # The app asks for a page, its pins and its counts together; they share one scan.
-        self._latest: tuple[tuple[Search, int], Matches] | None = None
+        self._latest: tuple[tuple[Search, int, bool], Matches] | None = None
         with self.current():
             pass
 
@@ -96,16 +97,7 @@ class Searcher:
         """Count the results that each further concept would keep, most first."""
         self._prepare(search)
         with self.current() as db:
-            matches = self._match(db, search)
-            listed = np.zeros(len(self.index.columns.exists), bool)
-            listed[matches.ids] = True
-            asked = {name for t in matches.terms for r in t.alternatives for name in r.concepts}
-            counts = [
-                (name, int(np.count_nonzero(listed & (concept_scores(self.index, concept) > 0))))
-                for name, concept in self.index.concepts.by_name.items()
-                if name not in asked
-            ]
-        return sorted((pair for pair in counts if pair[1]), key=lambda pair: -pair[1])
+            return count_further_concepts(self.index, search, partial(self._match, db))
 
     def by_picture(self, picture: Image.Image, *, limit: int) -> tuple[Page, list[ConceptScore]]:
         """Find photos like one that is not stored, and give its concepts' probabilities."""
@@ -156,14 +148,15 @@ class Searcher:
         for phrase in phrases(terms):
             self.index.meanings.of_phrase(phrase)
 
-    def _match(self, db: Session, search: Search) -> Matches:
+    def _match(self, db: Session, search: Search, as_part: bool = False) -> Matches:
         key = (
             replace(search, pin=None, sort="best", stack=False, stack_of=None),
             self.index.revision,
+            as_part,
         )
         if self._latest is None or self._latest[0] != key:
             like = None if search.like is None else self._like(db, search.like)
-            self._latest = (key, find_matches(db, self.index, search, like))
+            self._latest = (key, find_matches(db, self.index, search, like, as_part=as_part))
         matches = self._latest[1]
         if search.pin is not None:
             matches = matches.only(pins.in_pin(self.index.columns, matches.ids, search.pin))

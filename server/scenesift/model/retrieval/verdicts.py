@@ -1,6 +1,7 @@
 """The standing verdicts in memory, and what they do to the scores of the photos judged."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,7 @@ AFFINITY_LOGITS, POPULARITY_LOGITS = 2.0, 0.25
 # "Down" leaves a match this share of its log-odds, counted up to a limit.
 _DOWN_DIVISOR, _DOWN_FROM = 4, 4 * PER_LOGIT
 
+_REMEMBERED_QUERIES = 4096
 _CODES: dict[str, int] = {Verdict.UP: 0, Verdict.DOWN: 1, Verdict.WRONG: 2}
 _ROW = np.dtype([(name, np.int64) for name in ("id", "photo", "key", "pattern", "code")])
 
@@ -47,14 +49,23 @@ def overrule(scores: Scores, up: Ids, down: Ids, wrong: Ids) -> Scores:
     return judged
 
 
+def sunk(scores: Scores, down: Ids) -> Scores:
+    """Take lowered matches past the next match, since a smaller score alone may pass none."""
+    others = np.delete(scores, down)
+    steps = np.union1d(others[(others > 0) & (others <= scores[down].max())], [1])
+    passed = steps[np.searchsorted(steps, scores[down], side="right") - 1]
+    return np.maximum(passed - 1, 1).astype(np.int16)
+
+
 class Verdicts:
     def __init__(self) -> None:
         self._rows = np.zeros(0, _ROW)
         self._patterns: dict[tuple[int | None, int], int] = {}
         self._mediator: Mediator | None = None
+        self.on = lru_cache(_REMEMBERED_QUERIES)(self._on)
 
-    def update(self, db: Session, changed: Ids, is_changed: ColumnElement[bool]) -> None:
-        """Read again the verdicts on the changed photos."""
+    def update(self, db: Session, changed: Ids, is_changed: ColumnElement[bool]) -> bool:
+        """Read again the verdicts on the changed photos, and say whether there are or were any."""
         query = select(
             Feedback.id, Feedback.photo_id, Feedback.query_key, Feedback.user_id, Feedback.verdict
         ).where(is_changed, Feedback.stands, Feedback.verdict != Verdict.FLAG)
@@ -64,11 +75,14 @@ class Verdicts:
             for id_, photo, key, user, verdict in db.connection().execute(query)
         ]
         stale = np.isin(self._rows["photo"], changed)
-        if fresh or stale.any():
-            self._rows = np.concatenate([self._rows[~stale], np.array(fresh, _ROW)])
-            self._mediator = None
+        if not fresh and not stale.any():
+            return False
+        self._rows = np.concatenate([self._rows[~stale], np.array(fresh, _ROW)])
+        self._mediator = None
+        self.on.cache_clear()
+        return True
 
-    def on(self, key: int) -> Judged:
+    def _on(self, key: int) -> Judged:
         rows = self._rows[self._rows["key"] == key]
         rows = rows[np.argsort(-rows["id"])]
         _, newest = np.unique(rows["photo"], return_index=True)
