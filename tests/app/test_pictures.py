@@ -54,11 +54,10 @@ def test_an_unusable_cache_folder_is_no_error(tmp_path):
     assert cache.get("a") is None
 
 
-def test_photos_are_cached_by_content_not_by_id():
+def test_photos_are_cached_by_content_as_well_as_id():
     def key(number, sha256, kind="thumbnail"):
         return photo_source(make_photo(number, sha256=sha256), kind).key
 
-    assert key(1, "aa") == key(2, "aa")
     assert len({key(1, "aa"), key(1, "bb"), key(1, "aa", "preview")}) == 3
 
 

@@ -26,6 +26,7 @@ ACCESS = {
     "GET /search/pins": "viewer",
     "GET /search/concepts": "viewer",
     "POST /search/by-photo": "viewer",
+    "POST /gone": "viewer",
     "GET /export": "viewer",
     "GET /report": "viewer",
     "GET /photos/{photo_id}": "viewer",

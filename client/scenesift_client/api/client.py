@@ -44,6 +44,7 @@ ExportFormat = Literal["geojson", "kmz", "csv", "zip"]
 
 # The server is silent while it reads a long clip, or prepares a large export.
 _PATIENT = httpx.Timeout(1800, connect=5)
+_GONE_BATCH = 10_000
 _converter = make_converter()
 
 
@@ -71,7 +72,7 @@ class Client:
             # A proxy named in the environment must not see this machine's own traffic.
             mounts={"all://127.0.0.1": None, "all://localhost": None},
         )
-        self._headers: dict[str, str] = {}
+        self._options: dict[str, Any] = {}
         self.accounts = Accounts(self.request)
 
     def __enter__(self) -> Self:
@@ -85,9 +86,16 @@ class Client:
 
     def once(self, key: str) -> Self:
         """Give a client for one write, which the server applies once however often it is sent."""
-        keyed = copy.copy(self)
-        keyed._headers = {"Idempotency-Key": key}
-        return keyed
+        return self._with(headers={"Idempotency-Key": key})
+
+    def within(self, timeout_seconds: float) -> Self:
+        """Give a client that shares this one's connections, and waits no longer than this."""
+        return self._with(timeout=httpx.Timeout(timeout_seconds, connect=5))
+
+    def _with(self, **options: Any) -> Self:
+        other = copy.copy(self)
+        other._options = self._options | options
+        return other
 
     def request(self, method: str, path: str, **options: Any) -> httpx.Response:
         """Make any call under /api/v1, with httpx's options."""
@@ -97,9 +105,8 @@ class Client:
 
     @contextmanager
     def _stream(self, method: str, path: str, **options: Any) -> Iterator[httpx.Response]:
-        headers = self._headers | options.pop("headers", {})
         try:
-            with self._http.stream(method, path, headers=headers, **options) as response:
+            with self._http.stream(method, path, **self._options | options) as response:
                 if response.is_success:
                     yield response
                     return
@@ -213,11 +220,22 @@ class Client:
         body = _converter.unstructure(changes)
         return self._call(Photo, "PATCH", f"/photos/{photo_id}", json=body)
 
+    def gone(self, photo_ids: Sequence[int]) -> list[int]:
+        """Say which of these photos are flagged or deleted."""
+        batches = (photo_ids[n : n + _GONE_BATCH] for n in range(0, len(photo_ids), _GONE_BATCH))
+        replies = (self._list(int, "gone", "/gone", "POST", json={"ids": ids}) for ids in batches)
+        return [photo_id for reply in replies for photo_id in reply]
+
     def delete_photo(self, photo_id: int) -> None:
         self.request("DELETE", f"/photos/{photo_id}")
 
     def picture(self, photo_id: int, kind: PictureKind) -> bytes:
         return self.request("GET", f"/photos/{photo_id}/{kind}").content
+
+    def save_original(self, photo_id: int, path: Path) -> None:
+        """Save the file as it came, which for a frame is its whole clip."""
+        with self._stream("GET", f"/photos/{photo_id}/original", timeout=_PATIENT) as response:
+            save(response.iter_bytes(), path)
 
     def photo_concepts(self, photo_id: int) -> list[ConceptScore]:
         """List every concept's probability, highest first; none until the photo is encoded."""

@@ -2,6 +2,7 @@
 
 import os
 from collections import OrderedDict
+from collections.abc import Collection
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
@@ -13,6 +14,12 @@ T = TypeVar("T")
 
 # Pruning lists the whole folder, so each round frees enough to last a while.
 _PRUNE_TO = 0.8
+
+
+def group_of(key: str) -> str:
+    """Keys that are alike up to their first slash can be removed together."""
+    group = key.partition("/")[0]
+    return group if group.isalnum() else ""
 
 
 class MemoryCache(Generic[T]):
@@ -38,6 +45,10 @@ class MemoryCache(Generic[T]):
     def remove(self, key: str) -> None:
         if key in self._entries:
             self.used_bytes -= self._entries.pop(key)[1]
+
+    def remove_groups(self, groups: Collection[str]) -> None:
+        for key in [key for key in self._entries if group_of(key) in groups]:
+            self.remove(key)
 
 
 class DiskCache:
@@ -75,8 +86,17 @@ class DiskCache:
         with suppress(OSError):
             self._path(key).unlink()
 
+    def groups(self) -> set[str]:
+        return {path.name.partition("-")[0] for path in self._folder.glob("*-*")}
+
+    def remove_groups(self, groups: Collection[str]) -> None:
+        for path in self._folder.glob("*-*") if groups else ():
+            if path.name.partition("-")[0] in groups:
+                with suppress(OSError):
+                    path.unlink()
+
     def _path(self, key: str) -> Path:
-        return self._folder / sha256(key.encode()).hexdigest()
+        return self._folder / f"{group_of(key)}-{sha256(key.encode()).hexdigest()}"
 
     def _prune(self) -> int:
         """Measure the folder, thin it out if it is too large, and return what is left."""

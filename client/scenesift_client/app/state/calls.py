@@ -16,6 +16,11 @@ Job = Callable[[], object]
 logger = logging.getLogger(__name__)
 
 
+class NeedsConnectionError(UnreachableError):
+    def __init__(self, why: str = "") -> None:
+        super().__init__(f"Needs a connection. {why}".removesuffix(". "))
+
+
 def is_missing(error: ClientError) -> bool:
     return isinstance(error, RefusedError) and error.status == 404
 
@@ -63,6 +68,8 @@ class Backend:
     on_ui_thread: Callable[[Job], object]
     changed: Job
     link: Link = field(default_factory=Link)
+    # What to poll the server with, if `client` does not try while the link is down.
+    probe: Client | None = None
 
     def call(
         self,

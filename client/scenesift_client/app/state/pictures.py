@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -10,7 +10,7 @@ from typing import Generic, TypeVar
 
 from scenesift_client.api import Client, ClientError, Photo
 from scenesift_client.api.client import PictureKind
-from scenesift_client.app.state.cache import DiskCache, MemoryCache
+from scenesift_client.app.state.cache import DiskCache, MemoryCache, group_of
 from scenesift_client.app.state.calls import Backend, Job, is_missing
 
 Pixels = TypeVar("Pixels")
@@ -31,7 +31,7 @@ class Source:
 
 def photo_source(photo: Photo, kind: PictureKind) -> Source:
     # Ids repeat between servers; the content hash does not. A video's frames share one hash.
-    key = f"{kind}/{photo.sha256}/{photo.offset_seconds}"
+    key = f"{photo.id}/{kind}/{photo.sha256}/{photo.offset_seconds}"
     return Source(key, lambda client: client.picture(photo.id, kind))
 
 
@@ -71,14 +71,25 @@ class Pictures(Generic[Pixels, Picture]):
 
     def forget(self, photo: Photo) -> None:
         """Remove the photo's pictures from this device, even those that are on their way."""
-        for key in (photo_source(photo, "thumbnail").key, photo_source(photo, "preview").key):
-            self._memory.remove(key)
-            self._disk.remove(key)
-            self._retry_at.pop(key, None)
-            for sources, _ in self._wanted.values():
-                sources.pop(key, None)
-            if key in self._viewer_loading:
-                self._unwelcome.add(key)
+        for kind in ("thumbnail", "preview"):
+            self._disk.remove(photo_source(photo, kind).key)
+        self.drop([photo.id])
+
+    def stored_photos(self) -> set[int]:
+        """List the photos that have pictures on the disk. This and `erase` are slow."""
+        return {int(group) for group in self._disk.groups() if group.isdecimal()}
+
+    def erase(self, photo_ids: Collection[int]) -> None:
+        self._disk.remove_groups(set(map(str, photo_ids)))
+
+    def drop(self, photo_ids: Collection[int]) -> None:
+        """Remove photos' pictures from memory, and turn away those that are on their way."""
+        groups = set(map(str, photo_ids))
+        self._memory.remove_groups(groups)
+        for keys in (self._retry_at, *(sources for sources, _ in self._wanted.values())):
+            for key in [key for key in keys if group_of(key) in groups]:
+                del keys[key]
+        self._unwelcome.update(key for key in self._viewer_loading if group_of(key) in groups)
 
     def tick(self, now: float) -> None:
         """Try again what failed a while ago."""

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 
-from scenesift_client.api import ClientError, ImportReport, Status
-from scenesift_client.app.state.calls import Backend, Latest
+from scenesift_client.api import ClientError, ImportReport, RefusedError, Status
+from scenesift_client.app.state.calls import Backend, Latest, is_unreachable
 from scenesift_client.app.state.preferences import Preferences
 
 PATIENCE_SECONDS = 40
+# The status while offline. Any real one is newer, and has other photos.
+UNKNOWN = Status(photos=-1, pending=0, failed=0, revision=-1, latest_import=None)
 _POLL_SECONDS = 1.0
 _POLL_WHILE_STARTING_SECONDS = 0.2
 
@@ -15,11 +17,18 @@ class ServerState:
     def __init__(self, backend: Backend, preferences: Preferences, now: float) -> None:
         self.status: Status | None = None
         self.error: str | None = None
+        self.signed_out = False
+        self.patience_seconds: float = PATIENCE_SECONDS
+        self._missed = self._answered = False
         self._backend = backend
         self._poll = Latest(backend)
         self._report = Latest(backend)
         self._waiting_since = self._next_poll = now
         self._preferences = preferences
+
+    @property
+    def offline(self) -> bool:
+        return self._backend.link.down
 
     @property
     def importing(self) -> bool:
@@ -49,13 +58,12 @@ class ServerState:
         self._backend.changed()
 
     def tick(self, now: float) -> None:
-        starting = self.status is None
-        if starting and not self.error and now - self._waiting_since > PATIENCE_SECONDS:
-            self.error = f"The server at {self._backend.client.url} is not answering."
+        starting = self.status is None and not self.error
+        if starting and self._missed and now - self._waiting_since > self.patience_seconds:
+            self._go_offline(f"The server at {self._backend.client.url} is not answering.")
             self._backend.changed()
         if now >= self._next_poll and not self._poll.busy:
-            eager = starting and not self.error
-            self._next_poll = now + (_POLL_WHILE_STARTING_SECONDS if eager else _POLL_SECONDS)
+            self._next_poll = now + (_POLL_WHILE_STARTING_SECONDS if starting else _POLL_SECONDS)
             self._poll.call(self._read_status, self._receive, self._fail)
 
     def retry(self, now: float) -> None:
@@ -72,12 +80,25 @@ class ServerState:
             self._report.call(lambda: self._backend.client.import_report(latest.id), done, failed)
 
     def _read_status(self) -> Status | None:
-        client = self._backend.client
-        return client.status() if self.status or client.is_ready() else None
+        client = self._backend.probe or self._backend.client
+        return client.status() if self._answered or client.is_ready() else None
 
     def _receive(self, status: Status | None) -> None:
+        self._missed = status is None
         if status:
-            self.status, self.error = status, None
+            self.status, self.error, self.signed_out = status, None, False
+            self._backend.link.down, self._answered = False, True
 
     def _fail(self, error: ClientError) -> None:
-        self.error = str(error)
+        self.signed_out = isinstance(error, RefusedError) and error.status == 401
+        # A reply that is not the server's, such as a hotel's sign-in page, is no connection.
+        if isinstance(error, RefusedError) and error.status >= 400 and not is_unreachable(error):
+            self.error, self._backend.link.down = str(error), False
+        elif self._missed:
+            self._go_offline(str(error))
+        else:
+            # One lost reply is usual on a poor link.
+            self._missed, self._next_poll = True, float("-inf")
+
+    def _go_offline(self, cause: str) -> None:
+        self.status, self.error, self._backend.link.down = UNKNOWN, cause, True

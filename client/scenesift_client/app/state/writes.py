@@ -16,6 +16,7 @@ Done = Callable[[Any], object]
 RollBack = Callable[[ClientError], object]
 
 _LONGEST_PAUSE_SECONDS = 30
+_QUIET_FAILURES = 3
 
 
 def _is_refusal(error: ClientError) -> bool:
@@ -59,6 +60,7 @@ class Writes:
         self.count = 0
         self.refused: list[Write] = []
         self.disk_error: str | None = None
+        self.on_applied: Callable[[Write, object], object] = lambda *_: None
         self._outbox = outbox
         self._changes, self._uploads = self._lanes = _Lane(), _Lane()
         self._listeners: dict[Write, list[tuple[Done | None, RollBack | None]]] = {}
@@ -88,6 +90,11 @@ class Writes:
     @property
     def hold_up(self) -> ClientError | None:
         return self._changes.hold_up or self._uploads.hold_up
+
+    @property
+    def stuck(self) -> bool:
+        """Say whether a write has failed often enough to be worth mentioning."""
+        return any(lane.failures >= _QUIET_FAILURES for lane in self._lanes)
 
     @property
     def error(self) -> str | None:
@@ -174,7 +181,8 @@ class Writes:
 
     @property
     def _flowing(self) -> bool:
-        return self.busy and not self._changes.hold_up and not self.backend.link.down
+        stuck = self._changes.failures >= _QUIET_FAILURES
+        return self.busy and not (stuck or self.backend.link.down)
 
     def _lane(self, write: Write) -> _Lane:
         return self._uploads if write.kind == "upload" else self._changes
@@ -232,6 +240,7 @@ class Writes:
             if reply.sidecar_fault:
                 self.uploads.sidecar_faults.append((write.fields["path"], reply.sidecar_fault))
         self._store(put=undos, remove=[write])
+        self.on_applied(write, reply)
         self._leave(write, reply)
 
     def _fail(self, write: Write, error: ClientError) -> None:

@@ -13,6 +13,7 @@ from starlette.exceptions import HTTPException
 from scenesift.controller.api import (
     concepts,
     detectors,
+    devices,
     exports,
     feedback,
     incidents,
@@ -52,6 +53,7 @@ _GUARDED = (
     incidents,
     exports,
     maps,
+    devices,
     signing_in,
     users,
 )

@@ -1,0 +1,1 @@
+"""The offline banner, and the list of what is on the device."""

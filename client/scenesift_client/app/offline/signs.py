@@ -1,0 +1,66 @@
+"""The banner, navigation item and button that say how the device stands with the server."""
+
+from functools import partial
+
+from kivy.metrics import dp
+
+from scenesift_client.app.navigation import Destination
+from scenesift_client.app.offline.review import open_review
+from scenesift_client.app.state.box import Box
+from scenesift_client.app.state.device import Device
+from scenesift_client.app.ui.base import Label, Paragraph, Row
+from scenesift_client.app.ui.controls import Button, Look
+from scenesift_client.app.ui.painter import Painter
+from scenesift_client.app.ui.text import BODY_BOLD, CAPTION
+
+
+class OfflineBanner(Row):
+    """Show it while it has a `text`."""
+
+    def __init__(self, device: Device) -> None:
+        self.text, self._device, self._icon = "", device, ""
+        self._headline = Label("", BODY_BOLD, "warning", snug=True)
+        self._detail = Paragraph("", CAPTION, "warning", max_lines=2)
+        look = Look(ink="warning")
+        self._review = Button("Review", partial(open_review, device), look=look)
+        self._everything = Button("Show all", partial(device.state.search.set_pin, None), look=look)
+        padding = [dp(56), 0, dp(8), 0]
+        super().__init__(background="warning_fill", fit="height", padding=padding, spacing=dp(12))
+
+    def update(self) -> None:
+        device = self._device
+        self.text, self._detail.text = device.banner or ("", "")
+        self._headline.text = self.text
+        all_well = not (device.offline or device.writes.waiting or device.writes.refused)
+        self.show(self._headline, self._detail, self._everything if all_well else self._review)
+        if self._icon != device.summary[0]:
+            self._icon = device.summary[0]
+            self.repaint()
+
+    def paint(self, painter: Painter, box: Box) -> None:
+        super().paint(painter, box)
+        painter.icon(self._device.summary[0], 30, box.height / 2, "warning")
+
+
+class SyncItem(Destination):
+    def __init__(self, device: Device) -> None:
+        super().__init__(*device.summary, partial(open_review, device))
+        self._device = device
+
+    def update(self) -> None:
+        if (self.icon, self.text) != self._device.summary:
+            self.icon, self.text = self._device.summary
+            self.repaint()
+
+
+class KeepButton(Button):
+    def __init__(self, device: Device) -> None:
+        super().__init__("", partial(open_review, device))
+        self._device = device
+
+    def update(self, *, cramped: bool = False) -> None:
+        results = self._device.state.search.results
+        kept = results and self._device.keeping.find(results.search)
+        is_kept = self._device.showing_kept or bool(kept and kept.complete)
+        self.icon = "cloud_check_outline" if is_kept else "cloud_download_outline"
+        self.text = "" if cramped else "Kept" if is_kept else "Keep offline"
