@@ -54,7 +54,7 @@ def sunk(scores: Scores, down: Ids) -> Scores:
     others = np.delete(scores, down)
     steps = np.union1d(others[(others > 0) & (others <= scores[down].max())], [1])
     passed = steps[np.searchsorted(steps, scores[down], side="right") - 1]
-    return np.maximum(passed - 1, 1).astype(np.int16)
+    return np.asarray(np.maximum(passed - 1, 1), np.int16)
 
 
 class Verdicts:
