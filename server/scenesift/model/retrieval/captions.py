@@ -32,8 +32,3 @@ def lift(scores: Scores, rows: Ids) -> Scores:
 
 def naming(index: Index, concept: ScoredConcept) -> Ids:
     return np.concatenate([index.text.with_name(words) for words in concept.names])
-
-
-def concept_scores(index: Index, concept: ScoredConcept) -> Scores:
-    """Score every photo for one concept, by its picture, its labels and its text."""
-    return lift(concept.scores, naming(index, concept))

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from scenesift.model.learning.words import Floats
 from scenesift.model.library.places import Places
-from scenesift.model.retrieval.captions import concept_scores
 from scenesift.model.retrieval.columns import Ids, Mask
 from scenesift.model.retrieval.filters import Search, passing
+from scenesift.model.retrieval.narrowing import concept_scores
 from scenesift.model.retrieval.results import Record, Results
 from scenesift.model.retrieval.scan import CONFIRMED, NO_SCORE
 from scenesift.model.retrieval.searcher import Searcher
@@ -74,8 +74,10 @@ def summarise(results: Results) -> Summary:
         place_names = np.array(columns.places, object)
         place_numbers = columns.place_number[ids]
         strongest = np.full(len(ids), NO_SCORE, np.int16)
-        for name, concept in index.concepts.by_name.items():
-            scores = concept_scores(index, concept)[ids]
+        listed = np.zeros(len(columns.exists), bool)
+        listed[ids] = True
+        for name in index.concepts.by_name:
+            scores = concept_scores(index, name, listed)[ids]
             # Verdicts can lift a photo into the search, and then it must count here too.
             if name in required and results.scores is not None:
                 scores = np.maximum(scores, results.scores)
