@@ -24,6 +24,7 @@ from scenesift_client.app.state.root import AppState
 def make_photo(number, **values):
     blank = dict.fromkeys(field.name for field in fields(Photo))
     usual = {"id": number, "filename": f"{number}.jpg", "sha256": f"{number:064x}", "keywords": ()}
+    usual["stack_size"] = 1
     return Photo(**(blank | usual | values))
 
 
@@ -83,6 +84,9 @@ class FakeClient:
         self.pin_searches.append(search)
         located = [photo for photo in self.photos if photo.latitude is not None]
         return [Pin(str(p.id), p.latitude, p.longitude, 1, None) for p in located]
+
+    def incidents(self):
+        return []
 
     def concept_counts(self, search):
         return []

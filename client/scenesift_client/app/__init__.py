@@ -6,24 +6,27 @@ from contextlib import contextmanager
 from pathlib import Path
 from threading import Event
 
-from scenesift_client.api import Client
 from scenesift_client.app.runtime import WindowError, start_kivy
+from scenesift_client.app.state.sign_in import SignIn
 
 __all__ = ["WindowError", "run"]
 
 
-def run(url: str, token: str, cache_folder: Path) -> None:
+def run(url: str, token: str, cache_folder: Path, data_folder: Path | None = None) -> None:
     """Show the app until its window closes or the process is told to stop.
+
+    With no token, it uses the sign-in that it remembers, or asks for one. That and unsent changes
+    are kept in `data_folder`, or else with the cache.
 
     Call it on the main thread, once. The server may still be starting. Raises WindowError, which
     is a ClientError, if no window can be opened.
     """
     with _stop_signals() as stopping:
         start_kivy(cache_folder / "kivy")
-        from scenesift_client.app.window import SceneSiftApp
+        from scenesift_client.app.window import SceneSiftApp, connect
 
-        with Client(url, token, timeout_seconds=30) as client:
-            SceneSiftApp(client, cache_folder, stopping).run()
+        client = connect(url, token) if token else None
+        SceneSiftApp(client, cache_folder, stopping, data_folder, SignIn(url, token=token)).run()
 
 
 @contextmanager

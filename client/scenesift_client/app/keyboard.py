@@ -4,6 +4,7 @@ from kivy.core.window import Keyboard as KivyKeyboard
 from kivy.core.window import Window
 from kivy.metrics import dp
 
+from scenesift_client.app.account.connect import ConnectScreen
 from scenesift_client.app.shell import Shell
 from scenesift_client.app.state.box import Box
 from scenesift_client.app.ui.base import Painted
@@ -46,7 +47,7 @@ class ShortcutList(Painted):
 
 
 class Keyboard:
-    def __init__(self, shell: Shell) -> None:
+    def __init__(self, shell: Shell | ConnectScreen) -> None:
         self._shell = shell
         self._handlers = {
             "on_key_down": self._on_key,
@@ -85,7 +86,7 @@ class Keyboard:
         for receiver in (focus.current, overlay or self._shell.screen):
             if receiver and receiver.handle_key(key):
                 return
-        if key == "/" and not overlay:
+        if key == "/" and not overlay and isinstance(self._shell, Shell):
             self._shell.go_to_search_box()
         elif key in _FOCUS_STEPS:
             focus.step(overlay or self._shell, _FOCUS_STEPS[key])

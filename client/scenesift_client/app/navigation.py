@@ -47,14 +47,13 @@ class Destination(Control):
 
 
 class Navigation(Column):
-    def __init__(self, destinations: Sequence[Destination], toggle_theme: Job) -> None:
+    def __init__(self, toggle_theme: Job) -> None:
         super().__init__(background="navigation", padding=(0, dp(2)))
-        self._destinations = destinations
         self._logo = Logo(size_hint_y=None, height=dp(76))
         self._gap = Widget()
         self._theme = Destination("", "", toggle_theme)
 
-    def update(self, *, narrow: bool) -> None:
+    def update(self, main: Sequence[Widget], foot: Sequence[Widget], *, narrow: bool) -> None:
         offer = ("white_balance_sunny", "Light") if theme.is_dark() else ("weather_night", "Dark")
         if offer != (self._theme.icon, self._theme.text):
             self._theme.icon, self._theme.text = offer
@@ -62,8 +61,8 @@ class Navigation(Column):
         if narrow:
             self.orientation, self.size_hint = "horizontal", (1, None)
             self.height = dp(_ITEM_HEIGHT + 4)
-            self.show(*self._destinations, self._theme)
+            self.show(*main, self._theme, *foot)
         else:
             self.orientation, self.size_hint = "vertical", (None, 1)
             self.width = dp(_RAIL_WIDTH)
-            self.show(self._logo, *self._destinations, self._gap, self._theme)
+            self.show(self._logo, *main, self._gap, self._theme, *foot)

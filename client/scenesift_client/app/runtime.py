@@ -56,6 +56,9 @@ def start_kivy(home: Path) -> None:
             f"Cannot open a window: the app needs a display and OpenGL 2. See {home / 'logs'}."
         )
 
+    # A tablet's keys on screen must not cover the field being typed in.
+    Window.softinput_mode = "below_target"
+
     from kivy.core import clipboard
 
     # Selecting text would start xclip, which outlives the app and holds its output open.

@@ -4,6 +4,9 @@ import time
 
 from kivy.metrics import dp
 
+from scenesift_client.app.account.dialog import AccountDialog
+from scenesift_client.app.files.add import AddScreen
+from scenesift_client.app.files.export import ExportDialog
 from scenesift_client.app.navigation import Destination, Navigation
 from scenesift_client.app.photo.screen import PhotoScreen
 from scenesift_client.app.search.screen import SearchScreen
@@ -12,24 +15,33 @@ from scenesift_client.app.state.root import AppState
 from scenesift_client.app.teach.screen import TeachScreen
 from scenesift_client.app.ui.base import Column
 from scenesift_client.app.ui.notices import Banner
+from scenesift_client.app.ui.overlay import overlays
 from scenesift_client.app.ui.textures import Textures
 
 NARROW_BELOW = 1000
 
 
 class Shell(Column):
-    def __init__(self, state: AppState, pictures: Textures, toggle_theme: Job) -> None:
+    def __init__(
+        self, state: AppState, pictures: Textures, toggle_theme: Job, sign_out: Job | None
+    ) -> None:
         super().__init__()
         self._state = state
         self.search = SearchScreen(state, pictures)
         self.photo = PhotoScreen(state, pictures)
         self.teach = TeachScreen(state, pictures)
-        self.screen: SearchScreen | PhotoScreen | TeachScreen | None = None
+        self.add = AddScreen(state)
+        self.screen: SearchScreen | PhotoScreen | TeachScreen | AddScreen | None = None
         self._destinations = {
             self.search: Destination("magnify", "Search", self.go_to_search_box),
             self.teach: Destination("school_outline", "Teach", state.start_teaching),
+            self.add: Destination("image_plus_outline", "Add", state.start_adding),
         }
-        self._navigation = Navigation(list(self._destinations.values()), toggle_theme)
+        self._export = Destination("tray_arrow_down", "Export", lambda: ExportDialog(state).open())
+        self._account = Destination(
+            "account_circle_outline", "Account", lambda: AccountDialog(state, sign_out).open()
+        )
+        self._navigation = Navigation(toggle_theme)
         self._banners = (
             Banner("Retry", lambda: state.retry(time.monotonic())),
             Banner("Dismiss", state.writes.dismiss_error),
@@ -41,13 +53,12 @@ class Shell(Column):
     def update(self, *_: object) -> None:
         """Make the widgets show the state."""
         state, narrow = self._state, self.width < dp(NARROW_BELOW)
-        screen = (
-            self.photo if state.viewer.photo else self.teach if state.teach.active else self.search
-        )
+        screen = self._current()
         navigation = self._navigation if screen in self._destinations else None
         self.orientation = "vertical" if narrow else "horizontal"
         self.show(*((self._main, navigation) if narrow else (navigation, self._main)))
-        self._navigation.update(narrow=narrow)
+        places = list(self._destinations.values())[: None if state.account.may_edit else 1]
+        self._navigation.update([*places, self._export], [self._account], narrow=narrow)
         for place, destination in self._destinations.items():
             destination.current = place is screen
 
@@ -60,10 +71,19 @@ class Shell(Column):
             screen.enter()
             if previous is self.photo:
                 self.search.return_to(state.viewer.index)
+        for overlay in overlays():
+            overlay.update()
+
+    def _current(self) -> SearchScreen | PhotoScreen | TeachScreen | AddScreen:
+        state = self._state
+        if state.viewer.photo:
+            return self.photo
+        return (
+            self.teach if state.teach.active else self.add if state.adding.active else self.search
+        )
 
     def go_to_search_box(self) -> None:
-        self._state.viewer.close()
-        self._state.teach.leave()
+        self._state.go_to_search()
         self.update()
         self.search.start_typing()
         self.search.search_box.field.select_all()

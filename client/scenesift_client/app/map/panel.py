@@ -20,7 +20,7 @@ _PIN_REACH = 31
 # The least that holds the buttons, with the zoom buttons in a row and in a column.
 _MIN_HEIGHT, _MIN_HEIGHT_FOR_COLUMN = 190, 260
 _FOLDED_HEIGHT = TARGET + 16
-_PAN_KEYS = {"left": (80, 0), "right": (-80, 0), "up": (0, 80), "down": (0, -80)}
+PAN_KEYS = {"left": (80, 0), "right": (-80, 0), "up": (0, 80), "down": (0, -80)}
 
 
 class MapPanel(PanZoom):
@@ -82,8 +82,8 @@ class MapPanel(PanZoom):
         return "hand" if self._pin_near(self.point_at(x, y), _PIN_REACH) else "arrow"
 
     def handle_key(self, key: str) -> bool:
-        if key in _PAN_KEYS:
-            self.pan(*_PAN_KEYS[key])
+        if key in PAN_KEYS:
+            self.pan(*PAN_KEYS[key])
             return True
         return key == "enter" and self._choose(self._pin_near(self.box.centre, math.inf))
 
@@ -92,7 +92,7 @@ class MapPanel(PanZoom):
             self.placed_pins = []
             self._pictures.want("map", [], self.repaint)
             return
-        needed = tiles.paint_tiles(painter, box, self._map, self._pictures)
+        needed = tiles.paint_tiles(painter, box, self._map, self._pictures, self._map.view)
         self._pictures.want("map", needed, self.repaint)
         self.placed_pins = pins.lay_out(self._map.pins, self._map.view)
         pins.paint_pins(painter, self.placed_pins, self._state.search.pin)

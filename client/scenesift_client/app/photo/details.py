@@ -1,15 +1,22 @@
 """Under the picture: its description, and where, when and by whom it was taken."""
 
+from collections.abc import Callable
+from functools import partial
+
 from kivy.metrics import dp
 
 from scenesift_client.api import Photo
+from scenesift_client.app.photo.corrections import Correction, TextDialog, TimeDialog
+from scenesift_client.app.photo.position import PositionDialog
 from scenesift_client.app.state.box import Box
-from scenesift_client.app.state.wording import coordinates_text, day_text, offset_text
+from scenesift_client.app.state.root import AppState
+from scenesift_client.app.state.wording import clip_time, coordinates_text, day_text, offset_text
 from scenesift_client.app.ui.base import Column, Painted, Paragraph, Row
-from scenesift_client.app.ui.controls import TARGET
+from scenesift_client.app.ui.controls import TARGET, Button, Look
 from scenesift_client.app.ui.painter import Painter
 from scenesift_client.app.ui.scroller import ScrollPane
-from scenesift_client.app.ui.text import BODY_BOLD, CAPTION
+from scenesift_client.app.ui.text import BODY_BOLD, CAPTION, text_width
+from scenesift_client.app.ui.textures import Textures
 from scenesift_client.app.ui.theme import Role
 
 _MAX_DESCRIPTION_HEIGHT = 88
@@ -17,7 +24,9 @@ _MAX_DESCRIPTION_HEIGHT = 88
 
 class Fact(Painted):
     def __init__(self, icon: str, text: str, detail: str, colour: Role = "text") -> None:
-        super().__init__()
+        width = max(text_width(text, BODY_BOLD), text_width(detail, CAPTION))
+        # No wider than its words, so that its pencil stands beside them.
+        super().__init__(size_hint_max_x=dp(width + 44))
         self.text, self._icon, self._detail, self._colour = text, icon, detail, colour
 
     def paint(self, painter: Painter, box: Box) -> None:
@@ -29,7 +38,7 @@ class Fact(Painted):
 
 
 class Details(Column):
-    def __init__(self) -> None:
+    def __init__(self, state: AppState, pictures: Textures) -> None:
         super().__init__(
             background="surface", padding=(dp(16), dp(12)), spacing=dp(8), fit="height"
         )
@@ -39,21 +48,43 @@ class Details(Column):
         self._pane = ScrollPane(text, size_hint_y=None)
         text.bind(height=self._fit_description)
         self._facts = Row(size_hint_y=None, height=dp(TARGET), spacing=dp(16))
+        self._state, self._pictures = state, pictures
+        self._shown: tuple[Photo, bool] | None = None
+        self.pencils: dict[str, Button] = {}
 
-    def present(self, photo: Photo) -> None:
+    def present(self, photo: Photo, *, editable: bool) -> None:
+        if (photo, editable) == self._shown:
+            return
+        self._shown = photo, editable
         tags = f"Tags: {', '.join(photo.tags)}" if photo.tags else None
         self._description.text = " · ".join(filter(None, (photo.description, tags)))
         self._pane.jump_to(0)
-        self._facts.show(_where(photo), _when(photo), _source(photo))
+        correct = partial(self._state.viewer.correct, photo)
+        dialogs: dict[str, Callable[[], Correction]] = {
+            "position": partial(PositionDialog, photo, correct, self._state.map, self._pictures),
+            "time": partial(TimeDialog, photo, correct),
+            "text": partial(TextDialog, photo, correct),
+        }
+        self.pencils = {name: _pencil(dialog) for name, dialog in dialogs.items() if editable}
+        facts = {"position": _where(photo), "time": _when(photo), "source": _source(photo)}
+        self._facts.show(
+            *(Row(fact, self.pencils.get(name), spacing=dp(4)) for name, fact in facts.items())
+        )
         self.show(self._pane if self._description.text else None, self._facts)
 
     def _fit_description(self, _: object, height: float) -> None:
         self._pane.height = min(height, dp(_MAX_DESCRIPTION_HEIGHT))
 
 
+def _pencil(dialog: Callable[[], Correction]) -> Button:
+    return Button(
+        "", lambda: dialog().open(), icon="pencil_outline", look=Look("tint", ink="primary")
+    )
+
+
 def _where(photo: Photo) -> Fact:
     if coordinates := coordinates_text(photo):
-        return Fact("map_marker_outline", photo.place or "No town nearby", coordinates)
+        return Fact("map_marker_outline", photo.place or "Position", coordinates)
     return Fact("map_marker_off_outline", "No position", "", "warning")
 
 
@@ -64,6 +95,11 @@ def _when(photo: Photo) -> Fact:
 
 
 def _source(photo: Photo) -> Fact:
+    if photo.offset_seconds is not None:
+        frame = f"Frame at {clip_time(photo.offset_seconds)}"
+        return Fact(
+            "video_outline", photo.filename, " · ".join(filter(None, (frame, photo.credit)))
+        )
     if photo.credit:
         return Fact("camera_outline", photo.credit, photo.filename)
     return Fact("file_image_outline", photo.filename, f"{photo.width:,} × {photo.height:,} pixels")

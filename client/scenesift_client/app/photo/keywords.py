@@ -96,9 +96,9 @@ class KeywordRow(Control):
 
 
 class Keywords(Panel):
-    def __init__(self, keywords: KeywordsState) -> None:
+    def __init__(self, keywords: KeywordsState, *, editable: bool) -> None:
         super().__init__(fit="height")
-        self._keywords = keywords
+        self._keywords, self._editable = keywords, editable
         self._note = Label("", CAPTION, "muted", snug=True)
         title = Label("Keywords", HEADING)
         self._header = Row(title, self._note, padding=(dp(16), 0), size_hint_y=None, height=dp(53))
@@ -115,11 +115,13 @@ class Keywords(Panel):
     def update(self) -> None:
         keywords = self._keywords
         waiting = "" if keywords.scores is None else "Not analysed yet"
-        self._note.text = "Tap one to correct it" if keywords.scores else waiting
+        self._note.text = "Tap one to correct it" * self._editable if keywords.scores else waiting
         self._rows = {
             concept: self._rows.get(concept) or KeywordRow(keywords, concept)
             for concept in keywords.listed
         }
         for row in self._rows.values():
+            row.disabled = not self._editable
             row.update()
-        self.show(self._header, *self._rows.values(), *(self._footer if keywords.unlisted else ()))
+        footer = self._footer if keywords.unlisted and self._editable else ()
+        self.show(self._header, *self._rows.values(), *footer)

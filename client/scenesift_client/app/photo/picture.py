@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from kivy.uix.widget import Widget
+
 from scenesift_client.api import Photo
 from scenesift_client.app.state.box import Box
 from scenesift_client.app.state.framing import Framing
@@ -20,14 +22,18 @@ _TALL = 240
 class Picture(PanZoom):
     tab_stop = False
 
-    def __init__(self, pictures: Textures) -> None:
+    def __init__(self, pictures: Textures, corner: Widget | None = None) -> None:
+        """`corner` is shown at the bottom left."""
         super().__init__()
+        self._corner = corner
         self.framing = Framing(1, 1, 1)
         self._pictures = pictures
         self.photo: Photo | None = None
         self._presented: object = None
         self._buttons = zoom_buttons(self, "fit_to_screen_outline")
         self._buttons.bind(size=self._arrange)
+        if corner:
+            corner.bind(size=self._arrange)
         self.bind(pos=self._arrange, size=self._arrange)
 
     def present(self, photo: Photo | None, neighbours: Sequence[Photo]) -> None:
@@ -39,7 +45,7 @@ class Picture(PanZoom):
             self.photo = photo
             self.framing = replace(self.framing, aspect=photo.width / photo.height if photo else 1)
             self.fit()
-        self.show(self._buttons if photo else None)
+        self.show(*((self._corner, self._buttons) if photo else ()))
         own = [photo_source(photo, "thumbnail"), photo_source(photo, "preview")] if photo else []
         previews = [photo_source(neighbour, "preview") for neighbour in neighbours]
         self._pictures.want(type(self).__name__, own + previews, self.repaint)
@@ -76,3 +82,5 @@ class Picture(PanZoom):
         self.pan(0, 0)
         self._buttons.orientation = "vertical" if box.height >= _TALL else "horizontal"
         self.align(self._buttons, box.inset(16), 1, 1)
+        if self._corner:
+            self.align(self._corner, box.inset(16), 0, 1 if box.height >= _TALL else 0)

@@ -8,6 +8,7 @@ from kivy.metrics import dp
 from kivy.properties import BooleanProperty
 
 from scenesift_client.app.photo.details import Details
+from scenesift_client.app.photo.frames import FrameButtons
 from scenesift_client.app.photo.keywords import Keywords
 from scenesift_client.app.photo.picture import Picture
 from scenesift_client.app.photo.question import QuestionCard
@@ -22,7 +23,7 @@ from scenesift_client.app.ui.controls import Button
 from scenesift_client.app.ui.focus import focus
 from scenesift_client.app.ui.painter import Painter
 from scenesift_client.app.ui.scroller import ScrollPane
-from scenesift_client.app.ui.text import BODY, HEADING
+from scenesift_client.app.ui.text import BODY, HEADING, text_width
 from scenesift_client.app.ui.textures import Textures
 from scenesift_client.app.ui.verdicts import VERDICT_KEYS, paint_cover
 
@@ -47,9 +48,10 @@ class PhotoScreen(Column):
         self._position = Label("", BODY, "muted", snug=True)
         self._previous = Button("", partial(state.viewer.step, -1), icon="chevron_left")
         self._next = Button("", partial(state.viewer.step, 1), icon="chevron_right")
+        self._heading = Row(spacing=dp(12))
         header = Row(
             Button("Results", state.viewer.close, icon="arrow_left"),
-            self._title,
+            self._heading,
             self._position,
             Row(self._previous, self._next, spacing=dp(8), fit="width"),
             spacing=dp(16),
@@ -57,11 +59,12 @@ class PhotoScreen(Column):
             padding=(dp(16), dp(12)),
             fit="height",
         )
-        self.picture, self._cover = Picture(pictures), Cover()
-        self._details, self._verdicts = Details(), VerdictBar(state)
+        self._frames = FrameButtons(state)
+        self.picture, self._cover = Picture(pictures, self._frames), Cover()
+        self.details, self._verdicts = Details(state, pictures), VerdictBar(state)
         self._actions = Column(Rule(), self._verdicts, fit="height")
-        self._asking: KeywordsState | None = None
-        self._panels: tuple[QuestionCard, Keywords] | tuple[()] = ()
+        self._asking: tuple[KeywordsState, bool] | None = None
+        self._panels: list[QuestionCard | Keywords] = []
         self._cards = Column(padding=dp(16), spacing=dp(12), fit="height")
         self._scrolled = Column(fit="height")
         self._side = ScrollPane(self._scrolled)
@@ -74,7 +77,7 @@ class PhotoScreen(Column):
         if not ((results := viewer.results) and (photo := viewer.photo) and viewer.keywords):
             return
         self._arrange(narrow=narrow)
-        self._position.text = f"{viewer.index + 1:,} of {results.total:,}"
+        self._position.text = f"{results.number(viewer.index):,} of {results.total:,}"
         self._previous.disabled = not viewer.can_step(-1)
         self._next.disabled = not viewer.can_step(1)
         self._verdicts.update()
@@ -82,12 +85,17 @@ class PhotoScreen(Column):
         following = results.photos[viewer.index + 1 : viewer.index + 2]
         neighbours = [other for other in following if not results.verdicts.hides(other)]
         self.picture.present(None if viewer.hidden else photo, neighbours)
-        if viewer.keywords is not self._asking:
-            self._asking = viewer.keywords
-            self._panels = QuestionCard(viewer.keywords), Keywords(viewer.keywords)
-            self._title.text = photo_title(photo)
-            self._details.present(photo)
+        may_edit = self._state.account.may_edit
+        if (viewer.keywords, may_edit) != self._asking:
+            self._asking = viewer.keywords, may_edit
+            keywords = Keywords(viewer.keywords, editable=may_edit)
+            self._panels = [QuestionCard(viewer.keywords), keywords] if may_edit else [keywords]
             self._side.jump_to(0)
+        self._title.text = photo_title(photo)
+        self._frames.present(photo)
+        self.details.present(photo, editable=may_edit and not viewer.hidden)
+        self._title.size_hint_max_x = dp(text_width(self._title.text, HEADING) + 2)
+        self._heading.show(self._title, self.details.pencils.get("text"))
         for panel in self._panels:
             panel.update()
         self._cards.show(*(() if viewer.hidden else self._panels))
@@ -104,6 +112,8 @@ class PhotoScreen(Column):
             viewer.close()
         elif key == "m":
             self._state.more_like_this()
+        elif not self._state.account.may_edit:
+            return self.picture.handle_zoom_key(key)
         elif key in VERDICT_KEYS:
             viewer.judge(VERDICT_KEYS[key])
         elif key in ANSWER_KEYS and viewer.keywords and not viewer.hidden:
@@ -118,14 +128,14 @@ class PhotoScreen(Column):
         rule, picture = self._rules[narrow], self._cover if self._viewer.hidden else self.picture
         # A small window has no room to keep the details in view.
         small = narrow and Window.height < dp(_TALL)
-        self._scrolled.show(self._cards, self._details if small else None)
+        self._scrolled.show(self._cards, self.details if small else None)
         if narrow:
             self._side.size_hint = 1, 0.9
             self._main.show(
-                picture, None if small else self._details, rule, self._side, self._actions
+                picture, None if small else self.details, rule, self._side, self._actions
             )
             self._body.show(self._main)
         else:
             self._side.size_hint, self._side.width = (None, 1), dp(_SIDE_WIDTH)
-            self._main.show(picture, self._details, self._actions)
+            self._main.show(picture, self.details, self._actions)
             self._body.show(self._main, rule, self._side)

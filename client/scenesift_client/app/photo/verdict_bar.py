@@ -20,7 +20,7 @@ class VerdictBar(Row):
         super().__init__(
             background="surface", padding=(dp(16), dp(12)), spacing=dp(8), fit="height"
         )
-        self._viewer = state.viewer
+        self._viewer, self._account = state.viewer, state.account
         self._buttons = {
             verdict: Button("", partial(state.viewer.judge, verdict), height=dp(56))
             for verdict in VERDICTS
@@ -49,4 +49,4 @@ class VerdictBar(Row):
         self._similar.text = "More like this" if roomy else ""
         self._similar.disabled = self._viewer.hidden
         offered = self._buttons.values() if verdicts.can_rank else [self._buttons["flag"]]
-        self.show(*offered, self._gap, self._similar)
+        self.show(*(offered if self._account.may_edit else ()), self._gap, self._similar)

@@ -1,19 +1,20 @@
 """One photo in the grid."""
 
-from collections.abc import Callable
 from datetime import datetime
 
 from kivy.graphics.texture import Texture
 from kivy.input import MotionEvent
 
 from scenesift_client.api import Photo, Verdict
+from scenesift_client.app.photo.frames import play_clip
 from scenesift_client.app.search.card_actions import Actions
 from scenesift_client.app.state.box import Box
 from scenesift_client.app.state.grid import ACTIONS_HEIGHT, CAPTION_HEIGHT
 from scenesift_client.app.state.pictures import photo_source
+from scenesift_client.app.state.root import AppState
 from scenesift_client.app.state.verdicts import Verdicts
-from scenesift_client.app.state.wording import coordinates_text, photo_title, time_text
-from scenesift_client.app.ui.controls import Control
+from scenesift_client.app.state.wording import clip_time, coordinates_text, photo_title, time_text
+from scenesift_client.app.ui.controls import TARGET, Control
 from scenesift_client.app.ui.painter import Painter
 from scenesift_client.app.ui.text import BODY_BOLD, CAPTION, CAPTION_BOLD, text_width
 from scenesift_client.app.ui.textures import Textures
@@ -28,13 +29,13 @@ class Card(Control):
 
     tab_stop = False
 
-    def __init__(self, pictures: Textures, open_photo: Callable[[int], object]) -> None:
+    def __init__(self, state: AppState, pictures: Textures) -> None:
         super().__init__(self._act)
         self.index = 0
         self.photo: Photo | None = None
         self.actions = Actions()
         self.covered = False
-        self._pictures, self._open_photo = pictures, open_photo
+        self._state, self._pictures = state, pictures
         self._verdicts: Verdicts | None = None
         self._painted_with: tuple[Texture | None, bool] = (None, False)
         self._pointed_at: Verdict | None = None
@@ -43,7 +44,16 @@ class Card(Control):
     @property
     def action_row(self) -> Box:
         box = self.box
-        return Box(0, box.bottom - ACTIONS_HEIGHT, box.width, ACTIONS_HEIGHT)
+        height = ACTIONS_HEIGHT if self.actions.allowed else 0
+        return Box(0, box.bottom - height, box.width, height)
+
+    @property
+    def stack_target(self) -> Box:
+        return Box(self.box.right - 72, 0, 72, TARGET + 4)
+
+    @property
+    def clip_target(self) -> Box:
+        return Box(0, self.action_row.y - CAPTION_HEIGHT - TARGET, 104, TARGET)
 
     def assign(self, index: int, photo: Photo | None, verdicts: Verdicts | None) -> None:
         self.index, self._verdicts = index, verdicts
@@ -54,7 +64,10 @@ class Card(Control):
 
     def show_verdict(self) -> None:
         if (photo := self.photo) and (verdicts := self._verdicts):
-            actions = Actions(verdicts.on(photo), verdicts.can_rank, verdicts.is_gone(photo))
+            allowed = self._state.account.may_edit
+            actions = Actions(
+                verdicts.on(photo), verdicts.can_rank, verdicts.is_gone(photo), allowed
+            )
             if (actions, verdicts.hides(photo)) != (self.actions, self.covered):
                 self.actions, self.covered = actions, verdicts.hides(photo)
                 self.repaint()
@@ -76,6 +89,13 @@ class Card(Control):
         caption = Box(0, picture.bottom, box.width, CAPTION_HEIGHT)
         lit = self._pointed_at if self.pressed or self.hovered else None
         self._paint_picture(painter, picture)
+        if self.photo and self.photo.stack_size > 1:
+            _paint_badge(
+                painter, "layers_outline", f"{self.photo.stack_size:,}", box.right - 8, 8, 1
+            )
+        if self.photo and self.photo.offset_seconds is not None and not self.covered:
+            at = f"at {clip_time(self.photo.offset_seconds)}"
+            _paint_badge(painter, "play", at, 8, picture.bottom - 36, 0)
         painter.fill(caption, "tint" if self.pressed and not lit else "surface")
         painter.fill(row, "surface")
         if self.photo:
@@ -101,10 +121,19 @@ class Card(Control):
     def _act(self) -> None:
         if not (self.photo and self._verdicts):
             return
+        photo, spot = self.photo, Box(*self._touched, 1, 1)
         if verdict := self._verdict_at(*self._touched):
-            self._verdicts.toggle(self.photo, verdict)
+            self._verdicts.toggle(photo, verdict)
+        elif photo.stack_size > 1 and self.stack_target.overlaps(spot):
+            self._state.open_stack(photo)
         else:
-            self._open_photo(self.index)
+            self._state.open_photo(self.index)
+            if (
+                photo.offset_seconds is not None
+                and self.clip_target.overlaps(spot)
+                and not self.covered
+            ):
+                play_clip(self._state.clips, photo)
 
     def _thumbnail(self) -> tuple[Texture | None, bool]:
         if self.photo is None:
@@ -126,6 +155,14 @@ class Card(Control):
         if self.actions.verdict == "wrong":
             painter.fill(box, "divider", opacity=0.82)
             painter.badge("close_circle", "Wrong match", *box.centre, "no")
+
+
+def _paint_badge(painter: Painter, icon: str, text: str, x: float, y: float, align: float) -> None:
+    width = text_width(text, CAPTION_BOLD) + 38
+    box = Box(x - width * align, y, width, 28)
+    painter.fill(box, "navigation", radius=8)
+    painter.icon(icon, box.x + 17, y + 14, "white", size=18)
+    painter.text(text, box.x + 30, y + 14, CAPTION_BOLD, "white")
 
 
 def _paint_caption(painter: Painter, box: Box, photo: Photo) -> None:

@@ -20,6 +20,7 @@ class Actions(NamedTuple):
     verdict: Verdict | None = None
     can_rank: bool = False
     gone: bool = False
+    allowed: bool = True
 
     @property
     def only_undo(self) -> bool:
@@ -27,7 +28,7 @@ class Actions(NamedTuple):
 
     def targets(self, row: Box) -> dict[Verdict, Box]:
         """Place the buttons. Undo is the standing verdict's own button, across the row."""
-        if self.gone:
+        if self.gone or not self.allowed:
             return {}
         if self.verdict and self.only_undo:
             return {self.verdict: row}

@@ -4,27 +4,31 @@ from functools import partial
 
 from kivy.metrics import dp
 
-from scenesift_client.app.state.search import SearchState
+from scenesift_client.app.search.incidents import ALL_INCIDENTS, IncidentDialog
+from scenesift_client.app.state.root import AppState
 from scenesift_client.app.state.wording import capitalised, photo_title
 from scenesift_client.app.ui.base import Row
-from scenesift_client.app.ui.controls import SUGGESTION, TARGET, Button, filter_chip
+from scenesift_client.app.ui.controls import FILTER, PILL, SUGGESTION, TARGET, Button, filter_chip
 from scenesift_client.app.ui.scroller import ScrollPane
 
 _MAX_SUGGESTIONS = 16
 
 
 class Chips(ScrollPane):
-    def __init__(self, search: SearchState) -> None:
+    def __init__(self, state: AppState) -> None:
         self._row = Row(spacing=dp(8), padding=(dp(16), 0), fit="width")
         super().__init__(self._row, sideways=True, size_hint_y=None, height=dp(TARGET))
-        self._search = search
+        self._state, self._search = state, state.search
+        self._incident = Button(
+            "", self._choose_incident, icon="folder_marker_outline", trailing="menu_down"
+        )
         self._shown: tuple[object, ...] = ()
         self._suggestions: dict[str, Button] = {}
         self._filters: list[Button] = []
 
     def update(self) -> None:
         search = self._search
-        filters = (search.like, search.area, search.unlocated_only, search.exclusions)
+        filters = (search.stack, search.like, search.area, search.unlocated_only, search.exclusions)
         if filters != self._shown[:-1]:
             self._filters = self._filter_chips()
         shown = (*filters, search.results and search.results.search.q)
@@ -42,10 +46,19 @@ class Chips(ScrollPane):
                 look=SUGGESTION,
             )
             chip.count = f"{suggestion.count:,}"
-        self._row.show(*self._filters, *self._suggestions.values())
+        self._incident.text = search.incident or ALL_INCIDENTS
+        self._incident.look = FILTER if search.incident else PILL
+        incident = self._incident if search.incident or self._state.incidents.listed else None
+        self._row.show(incident, *self._filters, *self._suggestions.values())
+
+    def _choose_incident(self) -> None:
+        state = self._state
+        IncidentDialog(state.incidents.listed, state.search.incident, state.choose_incident).open()
 
     def _filter_chips(self) -> list[Button]:
         search, chips = self._search, []
+        if search.stack:
+            chips.append(filter_chip("layers_outline", "Similar frames", search.close_stack))
         if search.like:
             text = f"Like “{photo_title(search.like)}”"
             chips.append(filter_chip("image_search_outline", text, partial(search.set_like, None)))

@@ -11,7 +11,7 @@ from kivy.metrics import dp
 from scenesift_client.app.state.box import Box
 from scenesift_client.app.state.calls import Job
 from scenesift_client.app.state.dates import DayPicker, Days
-from scenesift_client.app.ui.base import Label, Row
+from scenesift_client.app.ui.base import Column, Label, Row
 from scenesift_client.app.ui.controls import FILLED, QUIET, TARGET, Button
 from scenesift_client.app.ui.focus import Focusable
 from scenesift_client.app.ui.gestures import is_press
@@ -78,37 +78,44 @@ class Month(Focusable):
         return True
 
 
-class DayDialog(Dialog):
-    def __init__(self, picker: DayPicker, chosen: Callable[[Days], object]) -> None:
-        self._picker, self._chosen = picker, chosen
+class Calendar(Column):
+    """A month, under its name and the arrows that turn it."""
+
+    def __init__(self, picker: DayPicker, changed: Job = lambda: None) -> None:
+        self._picker, self._changed = picker, changed
         self.month = Month(picker, self._update)
-        self._month_name = Label("", BODY_BOLD)
-        self._summary = Label("", BODY, "muted")
-        self._apply = Button("Apply", self._finish, look=FILLED)
+        self._name = Label(f"{picker.cursor:%B %Y}", BODY_BOLD)
         turns = {"double_left": -12, "left": -1, "right": 1, "double_right": 12}
         arrows = [
             Button("", partial(self._turn, months), icon=f"chevron_{name}", look=QUIET)
             for name, months in turns.items()
         ]
-        super().__init__(
-            "Days the photos were taken",
-            Row(self._month_name, *arrows, fit="height"),
-            self.month,
-            Row(self._summary, self._apply, fit="height"),
-            width=404,
-        )
-        self._update()
+        super().__init__(Row(self._name, *arrows, fit="height"), self.month, fit="height")
 
     def _turn(self, months: int) -> None:
         self._picker.move_months(months)
         self._update()
 
     def _update(self) -> None:
+        self._name.text = f"{self._picker.cursor:%B %Y}"
+        self.month.repaint()
+        self._changed()
+
+
+class DayDialog(Dialog):
+    def __init__(self, picker: DayPicker, chosen: Callable[[Days], object]) -> None:
+        self._picker, self._chosen = picker, chosen
+        days = Calendar(picker, self.update)
+        self.month = days.month
+        self._summary = Label("", BODY, "muted")
+        self._apply = Button("Apply", self._finish, look=FILLED)
+        foot = Row(self._summary, self._apply, fit="height")
+        super().__init__("Days the photos were taken", days, foot, width=404)
+
+    def update(self) -> None:
         days = self._picker.days
-        self._month_name.text = f"{self._picker.cursor:%B %Y}"
         self._summary.text = days.label if days else "Choose the first and the last day"
         self._apply.disabled = days is None
-        self.month.repaint()
 
     def _finish(self) -> None:
         if self._picker.days:

@@ -85,13 +85,18 @@ class PhotoGrid(Scroller, Focusable):
     def update(self) -> None:
         results = self._state.search.results
         if results is not self._results:
+            if self._results:
+                self._results.offset = self.offset
             self._results, self._requested, self.cursor = results, range(0), 0
-            self.jump_to(0)
+            self._adopt(self._measure())
+            self.jump_to(results.offset if results else 0)
             self.rearrange()
         if results:
             self._cut_off.update(results)
             self._show_verdicts()
-        if self._measure() != self._grid:
+        shown = [(index, card.photo) for index, card in self.cards.items() if card.photo]
+        corrected = any([photo] != self._photos[at : at + 1] for at, photo in shown)
+        if corrected or self._measure() != self._grid:
             self.rearrange()
 
     def go_to(self, index: int) -> None:
@@ -173,7 +178,7 @@ class PhotoGrid(Scroller, Focusable):
             self._anchor = index, self.offset
 
     def _take_card(self, index: int) -> Card:
-        card = self._spare.pop() if self._spare else Card(self._pictures, self._state.open_photo)
+        card = self._spare.pop() if self._spare else Card(self._state, self._pictures)
         self.cards[index] = card
         card.repaint()
         self.add_widget(card)

@@ -1,53 +1,18 @@
 """The strip that follows an import, and the list of files it skipped."""
 
-from collections.abc import Sequence
-
 from kivy.core.window import Window
 from kivy.metrics import dp
 
-from scenesift_client.api import ClientError, ImportReport, Skipped
+from scenesift_client.api import ClientError, ImportReport
+from scenesift_client.app.files.skipped import SkippedList
 from scenesift_client.app.state.box import Box
 from scenesift_client.app.state.server import ServerState
 from scenesift_client.app.state.wording import counted, progress_text
 from scenesift_client.app.ui.base import Label, Paragraph, Row
 from scenesift_client.app.ui.controls import LINK, QUIET, TARGET, Button
-from scenesift_client.app.ui.focus import Focusable
 from scenesift_client.app.ui.overlay import Dialog
 from scenesift_client.app.ui.painter import Painter
-from scenesift_client.app.ui.scroller import Scroller
-from scenesift_client.app.ui.text import BODY_BOLD, CAPTION, shortened, wrapped
-
-_ROW_HEIGHT = 72
-
-
-class SkippedList(Scroller, Focusable):
-    """Paints only the rows in view, since a wrong folder can skip thousands of files."""
-
-    def __init__(self, files: Sequence[Skipped]) -> None:
-        extent = len(files) * _ROW_HEIGHT
-        height = min(dp(extent), Window.height - dp(200))
-        super().__init__(size_hint_y=None, height=height, extent=extent)
-        self.files = files
-
-    def arrange(self) -> None:
-        self.repaint()
-
-    def handle_key(self, key: str) -> bool:
-        steps = {"up": -_ROW_HEIGHT, "down": _ROW_HEIGHT}
-        steps |= {"pageup": -int(self.length), "pagedown": int(self.length)}
-        self.glide_by(steps.get(key, 0))
-        return key in steps
-
-    def paint(self, painter: Painter, box: Box) -> None:
-        first, width = int(self.offset // _ROW_HEIGHT), box.width - 20
-        for row in range(first, min(first + int(box.height // _ROW_HEIGHT) + 2, len(self.files))):
-            top, skipped = row * _ROW_HEIGHT - self.offset, self.files[row]
-            reason = wrapped(skipped.reason, CAPTION, width, max_lines=2)
-            y = top + 36 - 9 * len(reason)
-            painter.fill(Box(0, top, width, 1), "divider")
-            painter.text(shortened(skipped.file, BODY_BOLD, width, keep_end=True), 0, y, BODY_BOLD)
-            for number, line in enumerate(reason):
-                painter.text(line, 0, y + 20 + 18 * number, CAPTION, "muted")
+from scenesift_client.app.ui.text import BODY_BOLD
 
 
 class ImportStrip(Row):
@@ -88,7 +53,9 @@ class ImportStrip(Row):
 
     def _list_skipped(self) -> None:
         def show(report: ImportReport) -> None:
-            files = SkippedList(report.skipped)
+            height = min(dp(len(report.skipped) * SkippedList.row_height), Window.height - dp(200))
+            files = SkippedList(size_hint_y=None, height=height)
+            files.present(report.skipped)
             Dialog(f"{counted(len(report.skipped), 'file')} skipped", files, width=640).open(files)
 
         def explain(error: ClientError) -> None:

@@ -10,11 +10,11 @@ from scenesift_client.app.state.root import AppState
 from scenesift_client.app.state.wording import counted
 from scenesift_client.app.ui.base import Column
 from scenesift_client.app.ui.notices import (
-    NO_PHOTOS,
     PATIENCE_SECONDS,
     EmptyState,
     Notice,
     ProgressLine,
+    no_photos,
 )
 from scenesift_client.app.ui.textures import Textures
 
@@ -68,7 +68,7 @@ class ResultsPane(Column):
         if server.working and not (results.first_page.searched or search.has_filters):
             return Notice("progress_upload", "Importing…", "Photos appear here as they are ready.")
         if not status.photos:
-            return NO_PHOTOS
+            return no_photos(self._state.start_adding if self._state.account.may_edit else None)
         return self._nothing_found()
 
     def _nothing_found(self) -> Notice:

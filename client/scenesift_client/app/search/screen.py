@@ -26,7 +26,7 @@ class SearchScreen(Column):
         self._state = state
         self.search_box = SearchBox(state.search)
         self._period = PeriodChooser(state.search)
-        self._chips = Chips(state.search)
+        self._chips = Chips(state)
         self.map = MapPanel(state, pictures)
         self.results = ResultsPane(state, pictures)
         self._rules = {True: Rule(), False: Rule(upright=True)}
@@ -73,10 +73,12 @@ class SearchScreen(Column):
         grid = self.results.grid
         search, photo = self._state.search, grid.photo_at_cursor
         verdicts = search.results.verdicts if search.results else None
-        if key in VERDICT_KEYS and verdicts and photo:
+        if key in VERDICT_KEYS and verdicts and photo and self._state.account.may_edit:
             verdicts.toggle(photo, VERDICT_KEYS[key])
         elif key == "z" and verdicts and (mark := verdicts.last_given):
             verdicts.undo(mark.photo_id)
+        elif key == "escape" and search.stack:
+            search.close_stack()
         elif key == "r":
             search.run()
         elif key == "m" and verdicts and photo and not verdicts.hides(photo):

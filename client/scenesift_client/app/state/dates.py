@@ -51,12 +51,13 @@ class DayPicker:
 
     cursor: date
     days: Days | None = None
+    single: bool = False
     _stretching: bool = False
 
     def pick(self, day: date) -> None:
         ends = sorted([self.days.first if self.days and self._stretching else day, day])
         self.days, self.cursor = Days(*ends), day
-        self._stretching = not self._stretching
+        self._stretching = not (self._stretching or self.single)
 
     def move_days(self, days: int) -> None:
         ordinal = min(max(self.cursor.toordinal() + days, 1), date.max.toordinal())

@@ -54,10 +54,15 @@ class MapState:
         self._needs_fit = False
         self._pinned_view: Viewport | None = None
 
+    @property
+    def close_zoom(self) -> int:
+        """Give the closest zoom at which the base map still shows what is around one spot."""
+        return _STREET_ZOOM if self.base and self.base.source != "overview" else _REGION_ZOOM
+
     def follow(self, results: Results) -> None:
-        """Show new results. Choosing a pin leaves the other pins, and the view, as they are."""
-        self._search = replace(results.search, pin=None)
-        self._needs_fit |= not self._moved and not results.search.pin
+        """Show new results. Choosing a pin or a stack leaves the pins and the view as they are."""
+        self._search = replace(results.search, pin=None, stack_of=None)
+        self._needs_fit |= not self._moved and self._search == results.search
         self._load_pins()
 
     def move(self, view: Viewport) -> None:
@@ -115,8 +120,7 @@ class MapState:
         client, search, view, fit = self._backend.client, self._search, self.view, self._needs_fit
         if search is None:
             return
-        streets = self.base is not None and self.base.source != "overview"
-        room, lone_zoom = self._room, _STREET_ZOOM if streets else _REGION_ZOOM
+        room, lone_zoom = self._room, self.close_zoom
         self._pinned_view = view
 
         def fetch() -> tuple[Viewport, list[Pin]]:

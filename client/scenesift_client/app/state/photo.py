@@ -1,8 +1,10 @@
 """The photo that is open, and stepping through the results from it."""
 
 from functools import partial
+from typing import Any
 
 from scenesift_client.api import Photo, Verdict
+from scenesift_client.app.state import changes
 from scenesift_client.app.state.keywords import KeywordsState
 from scenesift_client.app.state.results import Results
 from scenesift_client.app.state.writes import Writes
@@ -43,6 +45,18 @@ class PhotoState:
             self.results.verdicts.toggle(self.photo, verdict)
             self.load_keywords()
 
+    def correct(self, photo: Photo, edits: dict[str, Any]) -> None:
+        """Show a correction at once. The server's reply adds the place and the time zone."""
+        if not (results := self.results):
+            return
+        names = {*edits, *(("place", "taken_at") if "latitude" in edits else ())}
+
+        def adopt(source: Photo) -> None:
+            results.revise(photo.id, {name: getattr(source, name) for name in names})
+
+        results.revise(photo.id, edits | ({"place": None} if "latitude" in edits else {}))
+        self._writes.send(changes.edit(photo, **edits), adopt, lambda _: adopt(photo))
+
     def undo(self) -> None:
         """Take back whatever was last done to this photo."""
         if not (self.results and self.photo and self.keywords):
@@ -54,7 +68,7 @@ class PhotoState:
             self.keywords.undo()
 
     def can_step(self, by: int) -> bool:
-        return self.results is not None and 0 <= self.index + by < self.results.total
+        return self.results is not None and self.results.holds(self.index + by)
 
     def step(self, by: int) -> None:
         if self.results and self.can_step(by):

@@ -1,7 +1,8 @@
 """The list of photos that one search found, loaded a page at a time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from typing import Any
 
 from scenesift_client.api import ClientError, Page, Photo, RefusedError, Search
 from scenesift_client.app.state.calls import Backend, Latest
@@ -27,6 +28,8 @@ class Results:
         self.photos: list[Photo] = list(first_page.items)
         self.match_count = len(self.photos)
         self.less_likely_total: int | None = None
+        # How far the list is scrolled, to come back to from a stack.
+        self.offset = 0.0
         self.paging = Latest(backend)
         self._client = backend.client
         self._cursor = first_page.next_cursor
@@ -41,7 +44,24 @@ class Results:
     def reached_cut_off(self) -> bool:
         """Say whether every match is loaded and other photos may lie beyond them."""
         ranked = bool(self.search.q) or self.search.like is not None
-        return ranked and (self._wants_less_likely or self._cursor is None)
+        return (
+            ranked
+            and self.search.stack_of is None
+            and (self._wants_less_likely or self._cursor is None)
+        )
+
+    def holds(self, index: int) -> bool:
+        """Say whether there is such a card, loaded or not. A stack is one card but many photos."""
+        return index >= 0 and (index < len(self.photos) or self._cursor is not None)
+
+    def number(self, index: int) -> int:
+        """Give a card's place among the `total` photos, counting from 1."""
+        return sum(photo.stack_size for photo in self.photos[:index]) + 1
+
+    def revise(self, photo_id: int, fields: Mapping[str, Any]) -> None:
+        for index, photo in enumerate(self.photos):
+            if photo.id == photo_id:
+                self.photos[index] = replace(photo, **fields)
 
     def reach(self, index: int) -> None:
         """Load the next page if the user is near the end of what is loaded."""

@@ -1,10 +1,16 @@
 """All the app's state, and the rules that join its parts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from scenesift_client.api import Photo
+from scenesift_client.app.state.account import AccountState
+from scenesift_client.app.state.adding import AddState
 from scenesift_client.app.state.calls import Backend, Latest
+from scenesift_client.app.state.clips import Clips
+from scenesift_client.app.state.dates import ANY_TIME
+from scenesift_client.app.state.exports import ExportState
+from scenesift_client.app.state.incidents import IncidentsState
 from scenesift_client.app.state.lessons import LessonsState
 from scenesift_client.app.state.map import MapState
 from scenesift_client.app.state.outbox import Outbox
@@ -27,6 +33,8 @@ class AppState:
         folder: Path | None = None,
     ) -> None:
         """`folder` is the `account_folder`. Without one, nothing outlasts the app."""
+        self.backend = backend
+        self.account = AccountState(backend, preferences)
         self.writes = Writes(backend, Outbox(folder))
         self.server = ServerState(backend, preferences, now)
         self.search = SearchState(self.writes, forget_pictures)
@@ -34,7 +42,13 @@ class AppState:
         self.viewer = PhotoState(self.writes)
         self.teach = TeachState(self.writes, forget_pictures)
         self.lessons = LessonsState(self.writes)
+        self.incidents = IncidentsState(backend)
+        self.adding = AddState(self.writes)
+        self.export = ExportState(self.writes)
+        self.clips = Clips(backend)
+        self.search.incident = self.adding.incident = str(preferences.get("incident") or "") or None
         self.scrolled = False
+        self._preferences = preferences
         self._mapped: Results | None = None
         self._server_was_away = False
         self._revision: int | None = None
@@ -57,9 +71,42 @@ class AppState:
 
     def start_teaching(self) -> None:
         if not self.teach.active:
-            self.viewer.close()
+            self.go_to_search()
             self.teach.enter()
             self.lessons.load(reorder=True)
+
+    def start_adding(self, dropped: Sequence[Path] = ()) -> None:
+        if self.account.may_edit:
+            self.go_to_search()
+            self.adding.active = True
+            if dropped:
+                self.adding.add(dropped)
+
+    def go_to_search(self) -> None:
+        self.viewer.close()
+        self.teach.leave()
+        self.adding.active = False
+
+    def see_newest(self) -> None:
+        """Show what was just added, which the last search might hide."""
+        self.go_to_search()
+        search = self.search
+        search.text, search.like, search.sort = "", None, "newest"
+        search.period, search.area, search.unlocated_only = ANY_TIME, None, False
+        search.set_incident(self.adding.incident if self.writes.uploads.finished else None)
+
+    def choose_incident(self, incident: str | None) -> None:
+        """Search in it, and add photos to it."""
+        self.search.set_incident(incident)
+        self.adding.join(incident)
+
+    def open_stack(self, photo: Photo) -> None:
+        self.viewer.close()
+        self.search.open_stack(photo)
+
+    def close(self) -> None:
+        self.writes.close()
+        self.clips.close()
 
     def more_like_this(self) -> None:
         if (photo := self.viewer.photo) and not self.viewer.hidden:
@@ -77,6 +124,12 @@ class AppState:
     def settle(self) -> None:
         """Pass changes from one part to the others. Call it before drawing."""
         self.search.held = self.scrolled or self.viewer.photo is not None
+        if (incident := self.search.incident or "") != (self._preferences.get("incident") or ""):
+            self._preferences.set("incident", incident)
+        if not self.account.may_edit and self.account.role:
+            self.adding.active = False
+            if self.teach.active:
+                self.teach.leave()
         if results := self.search.results:
             self.viewer.follow(results)
             if results is not self._mapped:
@@ -88,6 +141,8 @@ class AppState:
         self.settle()
         self.server.tick(now)
         self.writes.tick(now)
+        if self.server.status or self.server.error:
+            self.account.tick(now)
         if self.server.error:
             self._server_was_away = True
         elif status := self.server.status:
@@ -101,6 +156,7 @@ class AppState:
                 self._follow_collection()
 
     def _follow_collection(self) -> None:
+        self.incidents.load()
         if self.viewer.keywords and self.viewer.keywords.scores == {}:
             self.viewer.load_keywords()
         if self.teach.active:

@@ -37,6 +37,8 @@ class SearchState:
         self.area: Area | None = None
         self.pin: Pin | None = None
         self.like: Photo | None = None
+        self.stack: Photo | None = None
+        self.incident: str | None = None
         self.unlocated_only = False
         self.sort: Sort = "best"
 
@@ -53,6 +55,8 @@ class SearchState:
         self._asked: Search | None = None
         self._automatic = False
         self._text_before_like = ""
+        self._around_stack: tuple[Results, list[ConceptCount], Status | None, int] | None = None
+        self._writes_before_stack = 0
         self._typed_at: float | None = None
         self._refreshed_at = float("-inf")
         self._status: Status | None = None
@@ -78,7 +82,8 @@ class SearchState:
 
     @property
     def has_filters(self) -> bool:
-        return self.period != ANY_TIME or bool(self.area or self.pin or self.unlocated_only)
+        narrowed = self.area or self.pin or self.unlocated_only or self.incident or self.stack
+        return self.period != ANY_TIME or bool(narrowed)
 
     @property
     def exclusions(self) -> list[Term]:
@@ -129,10 +134,12 @@ class SearchState:
     def add_concept(self, concept: str) -> None:
         """Narrow the results, within the pin if there is one, as the suggestion counted them."""
         self.text = query.with_concept(self.text, concept)
+        self.stack = None
         self.run()
 
     def remove_exclusion(self, term: Term) -> None:
         self.text = query.without_exclusion(self.text, term.text)
+        self.stack = None
         self.run()
 
     def set_period(self, period: Period) -> None:
@@ -155,11 +162,34 @@ class SearchState:
         self.submit("" if photo else self.text or self._text_before_like)
 
     def set_pin(self, pin: Pin | None) -> None:
-        self.pin = pin
+        self.pin, self.stack = pin, None
         self.run()
 
+    def set_incident(self, incident: str | None) -> None:
+        self.incident = incident
+        self._filter()
+
+    def open_stack(self, photo: Photo) -> None:
+        if self.results and not self.stack:
+            self.stack = photo
+            around = self.results, self.suggestions, self._shown_status, self._shown_writes
+            self._around_stack, self._writes_before_stack = around, self._writes.count
+            self.run()
+
+    def close_stack(self) -> None:
+        """Go back to the list as it was, unless something done in the stack has outdated it."""
+        around, self.stack = self._around_stack, None
+        if not around or self._writes.count != self._writes_before_stack:
+            self.run()
+            return
+        self.request.cancel()
+        self._suggesting.cancel()
+        self.results, self.suggestions, self._shown_status, self._shown_writes = around
+        self._asked = self.results.search
+        self._backend.changed()
+
     def set_sort(self, sort: Sort) -> None:
-        self.sort = sort
+        self.sort, self.stack = sort, None
         self.run()
 
     def show_less_likely(self) -> None:
@@ -167,7 +197,7 @@ class SearchState:
             self.results.show_less_likely()
 
     def clear_filters(self) -> None:
-        self.period, self.area, self.unlocated_only = ANY_TIME, None, False
+        self.period, self.area, self.unlocated_only, self.incident = ANY_TIME, None, False, None
         self._filter()
 
     def tick(self, now: float, status: Status) -> None:
@@ -201,7 +231,7 @@ class SearchState:
             self._backend.changed()
             return
         client, polled, judged = self._backend.client, self._status, self._judged
-        search = self._asked = self._build()
+        search = self._asked = self.wanted()
         self._automatic, self._typed_at = automatic, None
 
         def fetch() -> _Reply:
@@ -229,13 +259,13 @@ class SearchState:
 
     def _filter(self) -> None:
         # New results cluster differently, so the pin would be gone from the map.
-        self.pin = None
+        self.pin = self.stack = None
         self.run()
 
     def _suggest(self, counts: list[ConceptCount]) -> None:
         self.suggestions = counts
 
-    def _build(self) -> Search:
+    def wanted(self) -> Search:
         start, end = self.period.bounds(datetime.now().astimezone())
         return Search(
             q=self.text.strip(),
@@ -245,5 +275,8 @@ class SearchState:
             bbox=self.area,
             pin=self.pin.id if self.pin else None,
             located=False if self.unlocated_only else None,
+            incident=self.incident,
             sort=self.sort,
+            stack=True,
+            stack_of=self.stack.id if self.stack else None,
         )

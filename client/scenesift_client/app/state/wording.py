@@ -3,7 +3,7 @@
 from datetime import date, datetime
 from itertools import accumulate
 
-from scenesift_client.api import Lesson, Photo, Status
+from scenesift_client.api import Lesson, Page, Photo, Search, Status
 
 # About what a card has room for.
 _TITLE_CHARACTERS = 27
@@ -50,6 +50,35 @@ def time_text(taken_at: datetime, now: datetime) -> str:
     if recent := {0: "Today", 1: "Yesterday"}.get((today - taken_at.date()).days):
         return f"{recent} {taken_at:%H:%M}"
     return f"{day_text(taken_at, year=taken_at.year != today.year)}, {taken_at:%H:%M}"
+
+
+def clip_time(seconds: float) -> str:
+    minutes, seconds = divmod(int(seconds), 60)
+    hours, minutes = divmod(minutes, 60)
+    return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"
+
+
+def unlocated_text(page: Page) -> str:
+    photos = counted(page.total, "photo")
+    if not page.unlocated:
+        return f"{photos}, none without a position." if page.total else "No photos to export."
+    has = "has" if page.unlocated == 1 else "have"
+    return f"{page.unlocated:,} of {photos} {has} no position, and will be listed but not mapped."
+
+
+def filters_text(search: Search) -> str:
+    parts = (
+        search.q and f"“{search.q}”",
+        search.like is not None and "the example photo",
+        search.incident and f"incident {search.incident}",
+        search.start and "the chosen period",
+        search.bbox and "the map area",
+        search.pin and "the chosen pin",
+        search.located is False and "no position",
+        search.stack_of is not None and "one stack",
+    )
+    named = ", ".join(str(part) for part in parts if part)
+    return f"Follows your search: {named}" if named else "No filters: the whole collection"
 
 
 def offset_text(taken_at: datetime) -> str:

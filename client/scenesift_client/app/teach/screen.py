@@ -17,7 +17,7 @@ from scenesift_client.app.ui.answers import ANSWER_KEYS
 from scenesift_client.app.ui.base import Column, Label, Row, Rule
 from scenesift_client.app.ui.controls import ACTION, Button
 from scenesift_client.app.ui.focus import focus
-from scenesift_client.app.ui.notices import NO_PHOTOS, Notice, ProgressLine
+from scenesift_client.app.ui.notices import Notice, ProgressLine, no_photos
 from scenesift_client.app.ui.overlay import Dialog
 from scenesift_client.app.ui.text import CAPTION, HEADING
 from scenesift_client.app.ui.textures import Textures
@@ -100,7 +100,7 @@ class TeachScreen(Row):
         if server.working:
             return Notice("progress_upload", "Importing…", "Questions follow as photos are ready.")
         if server.status and not server.status.photos:
-            return NO_PHOTOS
+            return no_photos(self._state.start_adding)
         if teach.concept:
             others = [("Teach all concepts", partial(teach.limit_to, ""))]
             title = f"No more questions about {teach.concept}"

@@ -111,7 +111,11 @@ class Row(Painted, BoxLayout):
     """Children side by side. `fit` shrinks the row's width or height to what they need."""
 
     def __init__(
-        self, *children: Widget, background: Role | None = None, fit: str = "", **options: Any
+        self,
+        *children: Widget | None,
+        background: Role | None = None,
+        fit: str = "",
+        **options: Any,
     ) -> None:
         super().__init__(**options)
         self._background = background

@@ -5,6 +5,7 @@ from functools import cache
 
 from kivy.config import Config
 from kivy.core.window import Keyboard, Window
+from kivy.graphics.texture import Texture
 from kivy.input import MotionEvent
 from kivy.metrics import dp, sp
 from kivy.uix.textinput import TextInput
@@ -14,7 +15,7 @@ from scenesift_client.app.state.calls import Job
 from scenesift_client.app.ui import theme
 from scenesift_client.app.ui.controls import TARGET
 from scenesift_client.app.ui.focus import Focusable, focus
-from scenesift_client.app.ui.fonts import one_font_for
+from scenesift_client.app.ui.fonts import one_script_for, shapeable
 from scenesift_client.app.ui.gestures import is_press
 from scenesift_client.app.ui.painter import Painter
 
@@ -29,6 +30,17 @@ def _lasting_keyboard() -> Keyboard:
     return Window.request_keyboard(None, None)
 
 
+class ShapedInput(TextInput):
+    """Joins Arabic letters and sets them from the right, which Kivy does only for labels."""
+
+    def _create_line_label(self, text: str, hint: bool = False) -> Texture:
+        script = one_script_for(text)
+        self._get_line_options().update(
+            font_script_name=script.code, font_direction=script.direction
+        )
+        return super()._create_line_label(shapeable(text, script), hint)
+
+
 class TextBox(Focusable):
     takes_text = True
     # The room left for other things at either end, in dp.
@@ -39,7 +51,7 @@ class TextBox(Focusable):
     ) -> None:
         super().__init__(size_hint_y=None, height=dp(TARGET))
         self._typed = typed
-        self.field = TextInput(
+        self.field = ShapedInput(
             hint_text=hint,
             font_size=sp(16),
             multiline=False,
@@ -93,5 +105,5 @@ class TextBox(Focusable):
             focus.set(None)
 
     def _on_typed(self, _: object, text: str) -> None:
-        self.field.font_name = one_font_for(text)
+        self.field.font_name = one_script_for(text).font
         self._typed(text)

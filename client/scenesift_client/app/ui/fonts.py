@@ -55,6 +55,10 @@ _SCRIPTS = (
 )
 # A run takes the spaces between its words along, or right-to-left words would swap places.
 _RUN = re.compile("|".join(f"([{s.characters}]+(?: +[{s.characters}]+)*)" for s in _SCRIPTS))
+_EDGES = re.compile(r"(\W*)(.*?)(\W*)", re.DOTALL)
+_LETTER = "[0-9A-Za-z\u00c0-\u024f\u0660-\u0669\u06f0-\u06f9]"
+_FORWARDS = re.compile(f"{_LETTER}+(?:(?:[.,:/\u066b\u066c-]|(?<=[A-Za-z]) ){_LETTER}+)*")
+_MIRRORED = str.maketrans("()[]<>“”", ")(][><”“")
 
 
 def runs(text: str) -> Iterator[tuple[str, Script]]:
@@ -69,9 +73,30 @@ def runs(text: str) -> Iterator[tuple[str, Script]]:
         yield text[done:], LATIN
 
 
-def one_font_for(text: str) -> str:
+def reading_order(text: str) -> list[tuple[str, Script]]:
+    """Give the runs from left to right. A line that starts in Arabic or Hebrew runs leftwards."""
+    ordered = list(runs(text))
+    first = next((script for run, script in ordered if any(map(str.isalpha, run))), LATIN)
+    if first.direction == "ltr":
+        return ordered
+    # Spaces and stops at a run's ends belong to the line, so they change sides too.
+    turned = []
+    for run, script in reversed(ordered):
+        if script.direction == "ltr" and (parts := _EDGES.fullmatch(run)):
+            start, end = (part[::-1].translate(_MIRRORED) for part in (parts[3], parts[1]))
+            run = start + parts[2] + end
+        turned.append((run, script))
+    return turned
+
+
+def shapeable(text: str, script: Script) -> str:
+    """The shaper turns a whole right-to-left run round, so numbers and Latin are turned first."""
+    return _FORWARDS.sub(lambda match: match[0][::-1], text) if script.direction == "rtl" else text
+
+
+def one_script_for(text: str) -> Script:
     """Choose for a text field, which cannot mix fonts."""
-    return next((script for _, script in runs(text) if script is not LATIN), LATIN).font
+    return next((script for _, script in runs(text) if script is not LATIN), LATIN)
 
 
 @cache

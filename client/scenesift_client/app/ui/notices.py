@@ -71,11 +71,11 @@ class Notice:
     actions: Sequence[tuple[str, Job]] = ()
 
 
-NO_PHOTOS = Notice(
-    "image_multiple_outline",
-    "No photos yet",
-    "To add some, run this in a terminal: scenesift import FOLDER",
-)
+def no_photos(add: Job | None) -> Notice:
+    """`add` is None for someone who may not add any."""
+    actions = [("Add photos", add)] if add else []
+    detail = "Drop a folder on this window, or choose one." if add else "Your team has added none."
+    return Notice("image_multiple_outline", "No photos yet", detail, actions)
 
 
 class Emblem(Painted):

@@ -35,7 +35,11 @@ class Overlay(Painted):
         """Show it. If the keyboard opened it, `first` takes the focus."""
         by_keyboard = focus.current and not focus.typing
         Window.add_widget(self)
+        self.update()
         focus.set(first if by_keyboard else None)
+
+    def update(self) -> None:
+        """Show the state, after any change to it."""
 
     def close(self) -> None:
         Window.remove_widget(self)
@@ -65,8 +69,12 @@ class Overlay(Painted):
             self.align(panel, self.box, 0.5, 0.5)
 
 
+def overlays() -> list[Overlay]:
+    return [child for child in Window.children if isinstance(child, Overlay)]
+
+
 def top_overlay() -> Overlay | None:
-    return next((child for child in Window.children if isinstance(child, Overlay)), None)
+    return next(iter(overlays()), None)
 
 
 class Dialog(Overlay):

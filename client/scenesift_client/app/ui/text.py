@@ -8,7 +8,7 @@ from fonticon_mdi7 import MDI7
 from kivy.core.text import Label
 from kivy.metrics import dp, sp
 
-from scenesift_client.app.ui.fonts import Script, runs
+from scenesift_client.app.ui.fonts import Script, reading_order, runs, shapeable
 
 # No line on a screen is longer, and measuring costs time by the character.
 _MAX_LINE_CHARACTERS = 500
@@ -59,7 +59,7 @@ def wrapped(text: str, style: Style, width: float, max_lines: int) -> list[str]:
 @lru_cache(maxsize=1024)
 def rendered(text: str, style: Style) -> list[Label]:
     """Draw one line in white, a label for each script in it."""
-    labels = [_label(run, style, script) for run, script in runs(text)]
+    labels = [_label(run, style, script) for run, script in reading_order(text)]
     for label in labels:
         label.refresh()
     return labels
@@ -87,7 +87,7 @@ def _ruler(style: Style, script: Script) -> Label:
 
 def _label(text: str, style: Style, script: Script) -> Label:
     label = Label(
-        text=text,
+        text=shapeable(text, script),
         font_name=script.font,
         font_size=sp(style.size),
         bold=style.bold,

@@ -27,6 +27,10 @@ def _has_display() -> bool:
     return sys.platform in ("win32", "darwin") or any(map(os.environ.get, variables))
 
 
+def _run_app(settings: Settings, url: str, token: str) -> None:
+    run(url, token, settings.cache / "app", settings.home / "app")
+
+
 @contextmanager
 def _local_server(
     settings: Settings, library: Library, host: str, port: int
@@ -62,7 +66,7 @@ def _open_remote(
     # A daemon thread, so that Ctrl-C can end an upload that the closed window is waiting for.
     with ThreadPool(1) as pool:
         uploading = pool.apply_async(upload) if listing.files else None
-        run(*server, settings.cache / "app")
+        _run_app(settings, *server)
         if uploading:
             if not uploading.ready():
                 notes.print("Finishing the upload. Keep the originals in place.")
@@ -84,7 +88,7 @@ def open_collection(
     ):
         running.say_address(settings, server[0])
         if _has_display():
-            run(*server, settings.cache / "app")
+            _run_app(settings, *server)
         else:
             if import_id is not None:
                 importing.print_report(importing.follow(library, import_id, worker))
@@ -95,7 +99,11 @@ def open_collection(
 def show_app(settings: Settings, host: str, port: int) -> None:
     if not _has_display():
         raise UnavailableError("There is no display to open the app on.")
-    if server := find_server(settings):
-        run(*server, settings.cache / "app")
+    url = settings.url
+    if url and not settings.token and url.rstrip("/") != serving.running_server(settings):
+        # The app asks for a name and password, unless it remembers a sign-in.
+        _run_app(settings, url, "")
+    elif server := find_server(settings):
+        _run_app(settings, *server)
     else:
         open_collection(settings, [], None, host, port)

@@ -52,7 +52,9 @@ def worker(
 
 @app.command("app")
 def show_app(
-    server: Annotated[str | None, Option(metavar="URL", help="Needs SCENESIFT_TOKEN.")] = None,
+    server: Annotated[
+        str | None, Option(metavar="URL", help="A team's server, to sign in to.")
+    ] = None,
 ) -> None:
     """Open the app only."""
     from scenesift.controller.cli.opening import show_app

@@ -1,0 +1,1 @@
+"""Bringing photos in from this device, and saving results to it."""

@@ -1,0 +1,129 @@
+"""The screen for adding photos, which follows their upload."""
+
+from pathlib import Path
+
+from kivy.metrics import dp
+from kivy.properties import NumericProperty
+from kivy.uix.widget import Widget
+
+from scenesift_client.app.files.picker import Picker
+from scenesift_client.app.files.skipped import SkippedList
+from scenesift_client.app.search.incidents import IncidentDialog
+from scenesift_client.app.state.box import Box
+from scenesift_client.app.state.root import AppState
+from scenesift_client.app.state.wording import counted, progress_text
+from scenesift_client.app.ui.base import Column, Label, Painted, Panel, Paragraph, Row, Rule
+from scenesift_client.app.ui.controls import Button
+from scenesift_client.app.ui.focus import focus
+from scenesift_client.app.ui.form import side_by_side
+from scenesift_client.app.ui.notices import EmptyState, Notice
+from scenesift_client.app.ui.painter import Painter
+from scenesift_client.app.ui.text import BODY, BODY_BOLD, HEADING
+
+_MAX_WIDTH = 800
+
+
+class Bar(Painted):
+    fraction: float = NumericProperty(0)
+
+    def on_fraction(self, *_: object) -> None:
+        self.repaint()
+
+    def paint(self, painter: Painter, box: Box) -> None:
+        painter.bar(box, self.fraction)
+
+
+class AddScreen(Column):
+    def __init__(self, state: AppState) -> None:
+        self._state, self._adding = state, state.adding
+        self._last_folder = Path.home()
+        self._incident = Button(
+            "", self._choose_incident, icon="folder_marker_outline", trailing="menu_down"
+        )
+        header = Row(
+            Label("Add photos", HEADING),
+            Label("Incident", BODY, "muted", snug=True),
+            self._incident,
+            background="surface",
+            padding=(dp(16), dp(12)),
+            spacing=dp(12),
+            fit="height",
+        )
+        self._invitation = EmptyState()
+        self._invitation.tell(
+            Notice(
+                "image_plus_outline",
+                "Drop photos, clips or folders here",
+                "Sidecars and flight logs beside them go along. The originals are not changed.",
+                [("Choose files or a folder", self._pick)],
+            )
+        )
+        self._count, self._detail = Paragraph("", HEADING), Paragraph("", BODY, "muted")
+        self._bar = Bar(size_hint_y=None, height=dp(8))
+        self._end = Button("", self._adding.clear)
+        more = Button("Add more", self._pick, icon="plus")
+        see = Button("See the photos", state.see_newest, icon="magnify")
+        self._progress = Panel(
+            *(self._count, self._bar, self._detail, side_by_side(more, see, None, self._end)),
+            padding=dp(20),
+            spacing=dp(12),
+            fit="height",
+        )
+        self._skipped_count, self._skipped = Paragraph("", BODY_BOLD, "warning"), SkippedList()
+        self._problems = Panel(
+            self._skipped_count,
+            self._skipped,
+            padding=[dp(20), dp(16), dp(4), dp(8)],
+            spacing=dp(12),
+        )
+        self._gap = Widget()
+        self._body = Column(spacing=dp(12))
+        super().__init__(header, Rule(), self._body)
+
+    def update(self, *, narrow: bool) -> None:
+        adding, writes, status = self._adding, self._state.writes, self._state.server.status
+        tally, skipped = writes.uploads, adding.skipped
+        self._body.padding = max((self.width - dp(_MAX_WIDTH)) / 2, dp(16)), dp(16)
+        self._incident.text = adding.incident or "None"
+        if not (tally.total or skipped or adding.busy):
+            self._body.show(self._invitation)
+            return
+        sent = f"{tally.finished:,} of {tally.total:,}" if tally.total else "Nothing was sent"
+        self._count.text = "Looking for photos…" if adding.looking else sent
+        self._bar.fraction = (tally.finished + tally.share) / max(tally.total, 1)
+        parts = (
+            f"{tally.added:,} added",
+            tally.duplicates and f"{tally.duplicates:,} already here",
+            status and status.analysing and progress_text(status),
+            adding.busy
+            and (writes.hold_up or self._state.backend.link.down)
+            and "Waiting for the server",
+            adding.busy and "You can carry on elsewhere, but keep the files in place.",
+        )
+        self._detail.text = " · ".join(str(part) for part in parts if part)
+        self._end.text, self._end.action = (
+            ("Stop", adding.stop) if adding.busy else ("Done", adding.clear)
+        )
+        self._skipped_count.text = f"{counted(len(skipped), 'file')} skipped"
+        self._skipped.present(skipped)
+        self._body.show(self._progress, self._problems if skipped else self._gap)
+
+    def enter(self) -> None:
+        focus.set(None)
+
+    def handle_key(self, key: str) -> bool:
+        leaving = key == "escape" and not focus.current
+        if leaving:
+            self._state.go_to_search()
+        return leaving
+
+    def _pick(self) -> None:
+        def add(paths: list[Path]) -> None:
+            self._last_folder = paths[0].parent
+            self._adding.add(paths)
+
+        Picker(self._state.backend, self._last_folder, "Add", add).open()
+
+    def _choose_incident(self) -> None:
+        adding, incidents = self._adding, self._state.incidents.listed
+        IncidentDialog(incidents, adding.incident, adding.join, adding=True).open()

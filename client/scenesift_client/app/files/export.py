@@ -1,0 +1,78 @@
+"""The dialog that saves the results for a map, a spreadsheet or a briefing."""
+
+import webbrowser
+from functools import partial
+from pathlib import Path
+
+from kivy.metrics import dp
+
+from scenesift_client.app.files.picker import Picker
+from scenesift_client.app.state.exports import Kind
+from scenesift_client.app.state.files import readable
+from scenesift_client.app.state.root import AppState
+from scenesift_client.app.state.wording import counted, filters_text, unlocated_text
+from scenesift_client.app.ui.base import Column, Label, Paragraph
+from scenesift_client.app.ui.controls import ACTION, Button
+from scenesift_client.app.ui.form import form, side_by_side
+from scenesift_client.app.ui.notices import ProgressLine
+from scenesift_client.app.ui.option import Option
+from scenesift_client.app.ui.overlay import Dialog
+from scenesift_client.app.ui.text import BODY_BOLD, CAPTION
+
+_KINDS: dict[Kind, tuple[str, str, str]] = {
+    "geojson": ("map_marker_multiple_outline", "GeoJSON", "Points for QGIS, ArcGIS and web maps"),
+    "kmz": ("earth", "KMZ", "Placemarks with thumbnails, for Google Earth"),
+    "csv": ("table", "CSV", "A row for each photo, for spreadsheets"),
+    "pdf": ("file_chart_outline", "Situation report", "A PDF with a map, counts and photos"),
+}
+
+
+class ExportDialog(Dialog):
+    def __init__(self, state: AppState) -> None:
+        self._backend, self._export = state.backend, state.export
+        self._export.begin(state.search.wanted())
+        self._counts = Paragraph("", BODY_BOLD)
+        filters = Paragraph(filters_text(self._export.search), CAPTION, "muted", max_lines=2)
+        self._options = [
+            Option(*words, partial(self._export.save, kind)) for kind, words in _KINDS.items()
+        ]
+        self._progress = ProgressLine()
+        self._outcome, self._error = Label("", BODY_BOLD), Paragraph("", colour="no")
+        self._outcome.size_hint_y, self._outcome.height = None, dp(28)
+        self._folder = Paragraph("", CAPTION, "muted", max_lines=2)
+        self._open = Button("Open folder", self._open_folder, look=ACTION)
+        self._change = Button("Change", self._pick_folder, look=ACTION)
+        self._foot = side_by_side()
+        rows = form(
+            Column(self._counts, filters, spacing=dp(4), fit="height"),
+            Column(*self._options, spacing=dp(8), fit="height"),
+            Column(self._progress, self._outcome, self._error, self._foot, fit="height"),
+        )
+        super().__init__("Export", rows, width=540)
+
+    def update(self) -> None:
+        export, page = self._export, self._export.page
+        error = export.counting.error or export.saving.error
+        self._counts.text = unlocated_text(page) if page else "" if error else "Counting…"
+        self._progress.active = export.counting.busy or export.saving.busy
+        self._error.text = str(error or "")
+        self._outcome.text = "Saving… You can close this and carry on." * export.saving.busy
+        if export.saved:
+            path, saved = export.saved
+            self._outcome.text = f"Saved {counted(saved.total, 'photo')} as {path.name}"
+        for option in self._options:
+            option.disabled = not (page and page.total) or export.saving.busy
+        self._folder.text = f"Folder: {readable(export.folder)}"
+        self._foot.show(self._folder, self._change, self._open if export.saved else None)
+
+    def _pick_folder(self) -> None:
+        def use(chosen: list[Path]) -> None:
+            self._export.folder, self._export.saved = chosen[0], None
+            self.update()
+
+        folder = self._export.folder
+        start = folder if folder.is_dir() else Path.home()
+        Picker(self._backend, start, "Use", use, files=False).open()
+
+    def _open_folder(self) -> None:
+        self._backend.in_background(partial(webbrowser.open, self._export.folder.as_uri()))

@@ -1,0 +1,69 @@
+"""Turning the files and folders that someone chose into uploads, and following those."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from scenesift_client.api import ClientError, Skipped
+from scenesift_client.app.state import changes
+from scenesift_client.app.state.changes import Write
+from scenesift_client.app.state.files import Found, find_uploads, readable
+from scenesift_client.app.state.writes import UploadTally, Writes
+
+
+class AddState:
+    def __init__(self, writes: Writes) -> None:
+        self.active = False
+        self.incident: str | None = None
+        self.looking = 0
+        self._writes = writes
+        self._passed_over: list[Skipped] = []
+
+    @property
+    def busy(self) -> bool:
+        return bool(self.looking) or self._writes.uploading
+
+    @property
+    def skipped(self) -> list[Skipped]:
+        refused = [(write.fields["path"], write.refusal or "") for write in self._refused]
+        partly = [
+            (path, f"Added without its sidecar. {fault}")
+            for path, fault in self._writes.uploads.sidecar_faults
+        ]
+        return self._passed_over + [Skipped(readable(path), why) for path, why in refused + partly]
+
+    @property
+    def _refused(self) -> list[Write]:
+        return [write for write in self._writes.refused if write.kind == "upload"]
+
+    def join(self, incident: str | None) -> None:
+        self.incident = incident
+        self._writes.backend.changed()
+
+    def add(self, paths: Sequence[Path]) -> None:
+        fields = {"incident": self.incident} if self.incident else {}
+
+        def queue(found: Found) -> None:
+            self.looking -= 1
+            if not (found.files or found.skipped):
+                found.skip(paths[0], "There are no files in it.")
+            self._passed_over += found.skipped
+            uploads = [
+                changes.upload(path, beside, **fields) for path, beside in found.files.items()
+            ]
+            self._writes.send_all(uploads)
+
+        def fail(error: ClientError) -> None:
+            queue(Found(skipped=[Skipped(readable(paths[0]), str(error))]))
+
+        self.looking += 1
+        self._writes.backend.call(partial(find_uploads, paths), queue, fail)
+        self._writes.backend.changed()
+
+    def stop(self) -> None:
+        self._writes.discard(*(write for write in self._writes.waiting if write.kind == "upload"))
+
+    def clear(self) -> None:
+        """Put away the account of finished uploads."""
+        self._passed_over, self._writes.uploads = [], UploadTally()
+        self._writes.discard(*self._refused)
