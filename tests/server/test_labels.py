@@ -3,6 +3,7 @@
 from scenesift.model.library.catalogue import read_catalogue
 from scenesift.model.library.describing import apply_catalogue, label_from_folders
 from scenesift.model.library.folders import list_files
+from scenesift_client.api import Client
 from tests.pictures import jpeg
 from tests.samples import write_files
 from tests.server.site import Site
@@ -45,6 +46,10 @@ def test_not_sure_changes_nothing_and_a_label_can_be_taken_back(site):
     assert site.client.label(photo, "flood", present=None) == before
     site.client.label(photo, "flood", present=True)
     site.client.label(photo, "flood", present=None)
+    assert confirmed(site, photo) == {"flood": True}
+    with Client(site.url, site.token_for("ana")) as ana:
+        ana.label(photo, "flood", present=None)
+        ana.remove_label(photo, "flood")
     assert confirmed(site, photo) == {"flood": True}
     assert site.client.remove_label(photo, "flood") == before
 

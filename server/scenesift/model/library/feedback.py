@@ -7,8 +7,8 @@ from itertools import takewhile
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from scenesift.errors import InvalidInputError, NotFoundError
-from scenesift.model.library.accounts import Role, require_role
+from scenesift.errors import InvalidInputError, NotAllowedError, NotFoundError
+from scenesift.model.library.accounts import Role, has_role
 from scenesift.model.library.photos import find_photo
 from scenesift.model.library.schema import Feedback, Photo, User, Verdict
 from scenesift.model.library.settling import settle
@@ -43,7 +43,8 @@ def give(db: Session, photo_id: int, topic: Topic, verdict: Verdict, *, user: Us
     """Record a verdict in place of this user's last. The same one again changes nothing."""
     if verdict != Verdict.FLAG and not topic.ranks:
         raise InvalidInputError(
-            f'"{verdict}" judges a match, so it needs the words that were searched for in q.'
+            f'"{verdict}" judges a match, so it needs the words that were searched for in q. '
+            "Exclusions alone are not enough."
         )
     # Two people may flag a photo at about the same time, and each may undo only their own.
     is_hidden = bool(db.scalar(select(Photo.hidden).where(Photo.id == photo_id)))
@@ -65,8 +66,8 @@ def undo(db: Session, feedback_id: int, *, user: User) -> None:
     feedback = db.get(Feedback, feedback_id)
     if feedback is None:
         raise NotFoundError(f"There is no feedback {feedback_id}.")
-    if feedback.user_id != user.id:
-        require_role(user, Role.ADMIN)
+    if feedback.user_id != user.id and not has_role(user, Role.ADMIN):
+        raise NotAllowedError("That verdict is someone else's. Only they or an admin can undo it.")
     db.delete(feedback)
     settle(db, db.get_one(Photo, feedback.photo_id))
 

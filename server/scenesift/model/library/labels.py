@@ -22,9 +22,12 @@ def answer(
 
 
 def withdraw(db: Session, photo: Photo, concept: Concept, *, user: User) -> None:
+    """Take a label back. Taking back "not sure" leaves a label that is not this user's answer."""
     key = {"photo_id": photo.id, "concept_id": concept.id}
-    db.execute(delete(Doubt).filter_by(**key, user_id=user.id))
-    if db.get(Label, key) is not None:
+    doubt, label = db.get(Doubt, key | {"user_id": user.id}), db.get(Label, key)
+    if doubt:
+        db.delete(doubt)
+    if label and (not doubt or (label.answered and label.labelled_by == user.id)):
         _set_label(db, photo, concept, user, None)
 
 
