@@ -143,3 +143,17 @@ def test_a_photo_that_cannot_be_encoded_is_counted_and_tried_again(site, tmp_pat
     assert site.import_paths(tmp_path / "a.jpg").duplicates == 1
     assert site.client.status().failed == 0
     assert site.client.photo_concepts(photo["id"])
+
+
+def test_a_flagged_photo_tells_an_uploader_nothing_and_only_an_admin_deletes_it(site):
+    content = jpeg(position=(29.76, -95.37))
+    photo = site.post(content, description="Private").json()["id"]
+    site.http.post("/feedback", json={"photo_id": photo, "verdict": "flag"})
+    analyst = {"Authorization": f"Bearer {site.token_for('ana')}"}
+
+    again = site.post(content, headers=analyst).json()
+
+    assert (again["id"], again["description"], again["place"]) == (photo, None, None)
+    assert site.http.delete(f"/photos/{photo}", headers=analyst).status_code == 404
+    assert site.http.delete(f"/photos/{photo}").status_code == 204
+    assert site.client.flags() == []

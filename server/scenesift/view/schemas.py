@@ -62,6 +62,13 @@ class PhotoOut(Out):
         stored = {name: getattr(photo, name) for name in _STORED_FIELDS}
         return cls.model_validate(stored | derived)
 
+    @classmethod
+    def of_hidden(cls, photo: Photo) -> Self:
+        """Say no more of a flagged photo than that it is stored."""
+        text = "subject", "description", "credit", "source_url"
+        blank = dict.fromkeys((*text, "taken_at", "latitude", "longitude", "place"))
+        return cls.of(Hit(photo, None, [])).model_copy(update=blank | {"tags": [], "incidents": []})
+
 
 _STORED_FIELDS = [name for name in PhotoOut.model_fields if hasattr(Photo, name)]
 

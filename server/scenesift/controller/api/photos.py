@@ -14,6 +14,7 @@ from scenesift.controller.api.writes import Outcome, Write
 from scenesift.controller.inputs import RowId
 from scenesift.errors import InvalidInputError, SceneSiftError
 from scenesift.model.library import history, photos
+from scenesift.model.library.accounts import Role, has_role
 from scenesift.model.library.changes import announce_photos
 from scenesift.model.library.fields import Line, Name, PhotoFields, split_list
 from scenesift.model.library.intake import take_in
@@ -92,7 +93,7 @@ def add_photo(
         with server.library.database.reading() as db:
             photo = photos.find_by_hash(db, arrival.sha256)
             if photo and photo.hidden:
-                return PhotoOut.of(Hit(photo, None, []))
+                return PhotoOut.of_hidden(photo)
         return get_photo(photo.id if photo else 0, server)
 
     hashes = arrival.sha256, sidecar and hashlib.sha256(sidecar).hexdigest()
@@ -129,15 +130,17 @@ def edit_photo(
 
 
 @router.delete("/photos/{photo_id}", status_code=204)
-def delete_photo(photo_id: RowId, _: Analyst, server: Server, write: Write) -> Response:
+def delete_photo(photo_id: RowId, user: Analyst, server: Server, write: Write) -> Response:
     """Delete a photo and its stored files. The file that it was imported from is untouched.
 
-    Of a clip this deletes one frame, and the clip itself goes with its last.
+    Of a clip this deletes one frame, and the clip itself goes with its last. Only an admin may
+    delete a flagged photo.
     """
     unused: list[str] = []
 
     def delete(db: Session) -> Outcome:
-        unused.append(photos.delete_photo(db, photos.find_photo(db, photo_id)))
+        hidden = has_role(user, Role.ADMIN) and photos.is_hidden(db, photo_id)
+        unused.append(photos.delete_photo(db, photos.find_photo(db, photo_id, hidden=hidden)))
         return 204, None
 
     response = write(delete)

@@ -11,13 +11,15 @@ from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn, TimeR
 from sqlalchemy import func, select
 
 from scenesift.controller.cli.connecting import require_local
-from scenesift.controller.cli.terminal import counted, notes, results
+from scenesift.controller.cli.terminal import notes, results
 from scenesift.errors import ConflictError, InvalidInputError, UnavailableError
 from scenesift.model.library import backup
 from scenesift.model.library.library import Library, open_library
 from scenesift.model.library.schema import File
 from scenesift.model.library.store import sync_folder
+from scenesift.model.library.stored_files import WRONG_DATABASE, orphans
 from scenesift.settings import Settings
+from scenesift.view.wording import counted
 
 
 @contextmanager
@@ -35,11 +37,10 @@ def originals_bytes(library: Library) -> int:
 
 def back_up(settings: Settings, file: Path, *, as_json: bool) -> None:
     require_local(settings, "backup")
-    if file.exists() and not (
-        file.is_file() and (not file.stat().st_size or backup.is_backup(file))
-    ):
-        raise InvalidInputError(f"{file} exists and is not a backup, so it is not replaced.")
     library = open_library(settings)
+    _require_replaceable(file, library)
+    if not originals_bytes(library) and any(orphans(library)):
+        raise ConflictError(f"The store has files, but there are no photos. {WRONG_DATABASE}")
     try:
         with FileLock(settings.home / "backup.lock", blocking=False):
             summary, file = _write(library, file)
@@ -52,12 +53,21 @@ def back_up(settings: Settings, file: Path, *, as_json: bool) -> None:
         )
 
 
+def _require_replaceable(file: Path, library: Library) -> None:
+    if not file.exists() or (file.is_file() and not file.stat().st_size):
+        return
+    if not (file.is_file() and backup.is_backup(file)):
+        raise InvalidInputError(f"{file} exists and is not a backup, so it is not replaced.")
+    if backup.read_header(file).collection_began_at != library.owner.created_at:
+        raise InvalidInputError(f"{file} is another collection's backup, so it is not replaced.")
+
+
 def _write(library: Library, file: Path) -> tuple[backup.Summary, Path]:
     # A fixed name, so that what a killed run left is not kept beside the next.
     draft = file.with_name(f"{file.name}.part")
     draft.unlink(missing_ok=True)
     try:
-        # It holds the hashes of passwords and tokens.
+        # It holds the hashes of passwords.
         private = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
         os.close(private)
         with (
@@ -79,12 +89,13 @@ def _write(library: Library, file: Path) -> tuple[backup.Summary, Path]:
 
 def restore(settings: Settings, file: Path, *, as_json: bool) -> None:
     require_local(settings, "restore")
+    library = open_library(settings)
     with byte_progress("Restoring", 2 * file.stat().st_size) as advance:
-        summary = backup.restore(open_library(settings), file, advance)
-    # The accounts are now the backup's, so this gives the home a token for their admin.
-    open_library(settings)
+        summary = backup.restore(library, file, advance)
+    library.renew_token()
     _report(summary, f"Restored {counted(summary.photos, 'photo')}.", file, as_json)
-    notes.print(f"The admin's token is in {settings.token_file}")
+    if settings.token_file.exists():
+        notes.print(f"The admin's token is in {settings.token_file}")
 
 
 def _report(summary: backup.Summary, done: str, file: Path, as_json: bool) -> None:

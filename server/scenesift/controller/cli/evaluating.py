@@ -8,7 +8,7 @@ from pathlib import Path
 from rich import box
 from rich.table import Column, Table
 
-from scenesift.controller.cli.terminal import counted, notes, progress_bar, results
+from scenesift.controller.cli.terminal import notes, progress_bar, results
 from scenesift.controller.encoder import load_encoder
 from scenesift.errors import InvalidInputError
 from scenesift.model.features.classic import ClassicDescriptors
@@ -17,6 +17,7 @@ from scenesift.model.library.intake import printable
 from scenesift.model.retrieval.evaluation.experiments import Evaluation, evaluate
 from scenesift.settings import Settings
 from scenesift.view.evaluation_report import tables
+from scenesift.view.wording import counted
 
 
 def run_evaluation(

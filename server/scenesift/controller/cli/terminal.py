@@ -3,8 +3,6 @@
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
-from scenesift.view.wording import counted as counted
-
 results = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
 notes = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
 

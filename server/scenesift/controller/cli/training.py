@@ -8,7 +8,7 @@ from pathlib import Path
 
 from scenesift.controller.cli import running
 from scenesift.controller.cli.connecting import named_server
-from scenesift.controller.cli.terminal import counted, progress_bar, results
+from scenesift.controller.cli.terminal import progress_bar, results
 from scenesift.controller.encoder import load_features
 from scenesift.errors import InvalidInputError, UnavailableError
 from scenesift.model.library import trainings
@@ -16,6 +16,7 @@ from scenesift.model.library.history import recording
 from scenesift.model.library.library import open_library
 from scenesift.model.retrieval import sharing
 from scenesift.settings import Settings
+from scenesift.view.wording import counted
 from scenesift_client import api
 
 Results = Sequence[trainings.TrainingResult | api.TrainingResult]

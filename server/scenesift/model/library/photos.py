@@ -36,6 +36,10 @@ def find_photo(db: Session, photo_id: int, *, hidden: bool = False) -> Photo:
     return photo
 
 
+def is_hidden(db: Session, photo_id: int) -> bool:
+    return bool(db.scalar(select(Photo.hidden).where(Photo.id == photo_id)))
+
+
 def find_by_hash(db: Session, sha256: str) -> Photo | None:
     """Of a clip, find the first frame that is not flagged, if there is one."""
     photos = select(Photo).join(Photo.file).where(File.sha256 == sha256)
