@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from scenesift.errors import InvalidInputError, NotAllowedError, NotFoundError
 from scenesift.model.library.accounts import Role, has_role
-from scenesift.model.library.photos import find_photo
+from scenesift.model.library.photos import find_photo, is_hidden
 from scenesift.model.library.schema import Feedback, Photo, User, Verdict
 from scenesift.model.library.settling import settle
 
@@ -47,8 +47,7 @@ def give(db: Session, photo_id: int, topic: Topic, verdict: Verdict, *, user: Us
             "Exclusions alone are not enough."
         )
     # Two people may flag a photo at about the same time, and each may undo only their own.
-    is_hidden = bool(db.scalar(select(Photo.hidden).where(Photo.id == photo_id)))
-    photo = find_photo(db, photo_id, hidden=is_hidden and verdict == Verdict.FLAG)
+    photo = find_photo(db, photo_id, hidden=verdict == Verdict.FLAG and is_hidden(db, photo_id))
     about = {"photo_id": photo_id, "query_key": topic.key}
     others = select(Feedback).filter_by(**about, stands=True).order_by(Feedback.id.desc())
     # Once someone else has said otherwise, to repeat a verdict is to have the last word.
