@@ -303,6 +303,22 @@ def test_a_row_finds_its_own_file_or_none(tmp_path, written, found):
         assert found in listing.skipped[0][1]
 
 
+def test_of_rows_that_disagree_on_copies_of_a_file_the_first_stands(tmp_path):
+    same, other = b"x" * 70_000, b"x" * 69_999 + b"y"
+    for name, content in {"a.jpg": same, "b.jpg": same, "c.jpg": same, "d.jpg": other}.items():
+        (tmp_path / name).write_bytes(content)
+    catalogue = read(tmp_path, "file,subject\nb.jpg,Ford\na.jpg,Mill\nc.jpg,Ford\nd.jpg,Weir\n")
+    listing = list_files([tmp_path])
+
+    apply_catalogue(listing, catalogue, tmp_path / "list.csv")
+
+    subjects = {path.stem: each["fields"].get("subject") for path, each in listing.details.items()}
+    assert subjects == {"a": None, "b": "Ford", "c": "Ford", "d": "Weir"}
+    ((path, reason),) = listing.skipped
+    assert path.name == "a.jpg"
+    assert "line 3) is not used: the file is a copy of b.jpg" in reason
+
+
 def test_a_stray_value_among_labels_is_pointed_out(tmp_path):
     (tmp_path / "list.csv").write_text("file,flood,note\na,1,wet\nb,0,dry\nc,Maybe,no\n")
 

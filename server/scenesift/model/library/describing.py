@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from scenesift.errors import InvalidInputError
 from scenesift.model.library.catalogue import Catalogue, Row, concept_name
 from scenesift.model.library.catalogue.matching import FileFinder
+from scenesift.model.library.copies import find_copies
 from scenesift.model.library.fields import PhotoFields
 from scenesift.model.library.folders import Listing, absolute
 from scenesift.model.library.intake import printable
@@ -78,6 +79,22 @@ def apply_catalogue(listing: Listing, catalogue: Catalogue, source: Path) -> Non
         count = f"is ambiguous: {len(found)} files have" if found else "has no match: no file has"
         reason = f"Its row ({where}) {count} that name among the imported paths."
         listing.skipped.append((Path(row.file), reason))
+    _keep_first_of_copies(listing, lines, name)
+
+
+def _keep_first_of_copies(listing: Listing, lines: dict[Path, int], catalogue: str) -> None:
+    """Copies are one photo, so where their rows disagree, keep the first and name the others."""
+    fields = {path: listing.details[path]["fields"] for path in lines}
+    for first, *others in find_copies(filter(fields.get, lines), listing.archives):
+        for path in others:
+            kept = fields[first]
+            if any(kept.get(name, value) != value for name, value in fields[path].items()):
+                listing.details[path]["fields"] = {}
+                reason = (
+                    f"Its row ({catalogue}, line {lines[path]}) is not used: the file is a copy of "
+                    f"{printable(first.name)}, which line {lines[first]} describes otherwise."
+                )
+                listing.skipped.append((path, reason))
 
 
 def check_rows(catalogue: Catalogue, source: Path) -> None:
