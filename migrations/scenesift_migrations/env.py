@@ -23,5 +23,5 @@ if "connection" in context.config.attributes:
     migrate(context.config.attributes["connection"])
 else:
     settings = Settings()
-    with Database(database_address(settings.database_url, settings.home)).writing() as db:
+    with Database(database_address(settings.database_url, settings.home)).migrating() as db:
         migrate(db.connection())
