@@ -2,6 +2,7 @@
 
 import errno
 import json
+import os
 import shutil
 import tarfile
 from importlib.resources import files
@@ -207,11 +208,14 @@ from alembic import op
 revision, down_revision = "9000", {before!r}
 def upgrade():
     op.execute("ALTER TABLE files ADD COLUMN loud TEXT")
+    # SQLite does this by copying the table and dropping the old one, which photos refer to.
+    with op.batch_alter_table("files") as table:
+        table.alter_column("media_type", nullable=True)
     op.execute("UPDATE files SET loud = upper(filename)")
 """
 
 
-def test_a_later_release_migrates_a_backup_and_an_earlier_one_refuses(
+def test_a_later_release_migrates_a_backup_and_a_home_and_an_earlier_one_refuses(
     laptop, settings, tmp_path, monkeypatch
 ):
     folder = shutil.copytree(str(files("scenesift_migrations")), tmp_path / "migrations")
@@ -224,7 +228,11 @@ def test_a_later_release_migrates_a_backup_and_an_earlier_one_refuses(
         restore(settings, tmp_path / "backup.tar")
         library = open_library(settings)
         back_up(library, tmp_path / "later.tar")
+        upgraded = open_library(Settings(home=tmp_path / "laptop"))
 
+    assert status_of(library).photos == status_of(upgraded).photos == 3
+    with upgraded.database.writing() as db:
+        assert db.scalar(text("PRAGMA foreign_keys"))
     with library.database.reading() as db:
         assert set(db.scalars(text("SELECT loud FROM files"))) == {"0.JPG", "1.JPG", "2.JPG"}
     with pytest.raises(UnavailableError, match="newer SceneSift"):
@@ -268,3 +276,28 @@ def test_backup_replaces_only_a_backup_and_only_once_it_is_whole(laptop, tmp_pat
     assert (list(tmp_path.glob("backup*")), path.read_bytes()) == ([path], good)
     assert path.stat().st_mode & 0o077 == 0
     assert restore(Settings(home=tmp_path / "new"), path).photos == 4
+
+
+def test_a_backup_of_the_wrong_collection_does_not_replace_a_good_one(laptop, tmp_path):
+    """On a new machine, someone types `backup` for `restore`."""
+    new, path = Settings(home=tmp_path / "new"), tmp_path / "backup.tar"
+    good = path.read_bytes()
+
+    with pytest.raises(InvalidInputError, match="another collection"):
+        backing_up.back_up(new, path, as_json=False)
+
+    assert path.read_bytes() == good
+    backing_up.restore(new, path, as_json=False)
+    backing_up.back_up(new, path, as_json=False)
+    assert path.read_bytes() != good
+
+
+def test_an_empty_database_beside_a_full_store_is_not_backed_up(laptop, tmp_path):
+    """A scheduled backup runs in a folder that has no .env, and so opens a new database."""
+    for path in (tmp_path / "laptop").rglob("*"):
+        os.utime(path, (0, 0))
+    wrong = Settings(home=tmp_path / "laptop", database_url=f"sqlite:///{tmp_path}/new.db")
+
+    with pytest.raises(ConflictError, match="SCENESIFT_DATABASE_URL"):
+        backing_up.back_up(wrong, tmp_path / "tonight.tar", as_json=False)
+    backing_up.back_up(Settings(home=tmp_path / "unused"), tmp_path / "tonight.tar", as_json=False)

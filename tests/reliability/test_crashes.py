@@ -53,7 +53,7 @@ def test_kills_at_random_moments_lose_and_double_nothing(settings, tmp_path):
 
         def give_work():
             load.wait_for_more(2)
-            # Training waits for labelled photos, so it never starts while they keep coming.
+            # Training waits for minutes while labelled photos keep coming.
             load.is_paused = True
             imported.update(queue_photos(library, tmp_path / f"card{len(imported)}", 12))
 

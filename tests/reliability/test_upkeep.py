@@ -1,5 +1,6 @@
 """The doctor, working with no internet, and clearing up after processes and machines that left."""
 
+import hashlib
 import json
 import os
 import re
@@ -8,14 +9,16 @@ import subprocess
 from datetime import timedelta
 
 import pytest
-from sqlalchemy import select, update
+from sqlalchemy import make_url, select, update
 
+from scenesift.controller import jobs
 from scenesift.controller.checks import Doctor
+from scenesift.controller.cli.checking import prepare
 from scenesift.errors import UnavailableError
 from scenesift.model.features import weights
 from scenesift.model.library import imports, presence, stranded, tasks
 from scenesift.model.library.library import open_library
-from scenesift.model.library.schema import Task, now
+from scenesift.model.library.schema import Label, Task, now
 from scenesift.model.library.stored_files import sweep_drafts
 from scenesift.settings import Settings
 from tests import commands
@@ -84,6 +87,52 @@ def test_old_drafts_go_by_themselves_and_old_orphans_when_asked(settings):
     assert left == sorted([key, key, "b" * 64, "new", "notes.txt"])
 
 
+def test_beside_the_wrong_database_photos_are_not_taken_for_orphans(tmp_path):
+    library = open_library(Settings(home=tmp_path))
+    key = add_photo(library, seed=1).picture_key
+    for path in (tmp_path / "store").rglob("*"):
+        os.utime(path, (0, 0))
+    wrong = Settings(home=tmp_path, database_url=f"sqlite:///{tmp_path}/new.db")
+
+    found = examine(wrong, removes_orphans=True)["orphans"]
+
+    assert library.store.has(key, key)
+    assert "SCENESIFT_DATABASE_URL" in found.faults[0]
+
+
+def test_training_waits_only_so_long_for_labelled_photos_and_then_runs_again(settings):
+    library, train = open_library(settings), tasks.Kind.TRAIN
+    photo = add_photo(library, seed=1)
+    with library.database.writing() as db:
+
+        def is_due_after(waited):
+            waiting = update(Task).filter_by(kind=train, holder=None)
+            db.execute(waiting.values(due_at=now() - waited))
+            return tasks.is_due(db, train)
+
+        db.add(Label(photo_id=photo.id, concept_id=1, present=True, answered=True))
+        tasks.schedule_training(db, [1])
+        assert not is_due_after(timedelta(minutes=1))
+        assert is_due_after(timedelta(minutes=11))
+
+        tasks.finish(db, tasks.claim(db, train, limit=1))
+        assert not is_due_after(timedelta(minutes=1))
+        tasks.finish(db, tasks.claim(db, tasks.Kind.ENCODE, limit=1))
+        tasks.finish(db, tasks.claim(db, train, limit=1))
+        assert tasks.count_waiting(db, train) == 0
+
+
+@pytest.mark.parametrize("settings", ["postgresql"], indirect=True)
+def test_the_workers_queue_connects_as_the_database_does(settings):
+    url = make_url(settings.database_url).update_query_dict({"options": "-c work_mem=7MB"})
+    settings.database_url = url.render_as_string(hide_password=False)
+
+    connection = jobs._open_queue(settings, open_library(settings)).storage.conn
+
+    assert connection.execute("SHOW work_mem").fetchone() == ("7MB",)
+    assert connection.info.get_parameters()["keepalives_idle"] == "20"
+
+
 def test_files_on_a_machine_that_left_count_as_failed_and_in_the_end_are_skipped(
     settings, tmp_path
 ):
@@ -116,6 +165,20 @@ def test_a_restarted_container_does_not_pass_for_its_dead_self(settings, tmp_pat
 
         assert len(set(db.scalars(select(Task.holder)))) == 2
         assert tasks.dead_holders(db) == [lost.holder]
+
+
+def test_prepare_copies_the_model_to_a_drive_and_opens_no_collection(tmp_path, monkeypatch):
+    """Small files stand in for the 1.5 GB."""
+    files = {name: name.encode() for name in weights.FILE_BYTES}
+    for name, content in files.items():
+        monkeypatch.setitem(weights.FILE_BYTES, name, len(content))
+        monkeypatch.setitem(weights._SHA256, name, hashlib.sha256(content).hexdigest())
+    settings = Settings(home=tmp_path / "home", model_folder=write_files(tmp_path / "here", files))
+
+    prepare(settings, source=None, target=tmp_path / "drive")
+
+    assert {path.name: path.read_bytes() for path in (tmp_path / "drive").iterdir()} == files
+    assert not settings.home.exists()
 
 
 def test_a_damaged_copy_of_the_model_is_not_taken(tmp_path, model_files):

@@ -11,6 +11,7 @@ from scenesift.model.library import imports, photos, reading, tasks
 from scenesift.model.library.catalogue import read_catalogue
 from scenesift.model.library.describing import apply_catalogue
 from scenesift.model.library.folders import list_files
+from scenesift.model.library.presence import this_machine
 from scenesift_client.api import ImportReport, Search
 from tests.pictures import jpeg
 from tests.samples import HOUSTON, write_files
@@ -113,7 +114,7 @@ def die_holding_a_batch(site):
     with site.library.database.writing() as db:
         batch = tasks.claim(db, tasks.Kind.READ, limit=reading.BATCH_FILES)
         for task in batch:
-            task.holder = f"{tasks.this_machine()} {ended.pid}"
+            task.holder = f"{this_machine()} {ended.pid}"
         db.flush()
         tasks.expire(db, tasks.dead_holders(db))
     return batch

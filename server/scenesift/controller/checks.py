@@ -15,7 +15,6 @@ import numpy as np
 from PIL import Image
 from sqlalchemy import func, select, text
 
-from scenesift.controller.cli.terminal import counted
 from scenesift.controller.encoder import load_encoder
 from scenesift.model.features.weights import check_hashes, find_model
 from scenesift.model.library import photos, stored_files
@@ -26,6 +25,7 @@ from scenesift.model.library.status import read_status
 from scenesift.model.library.stored_files import LostFileError, Needed, reading_from_store
 from scenesift.settings import Settings
 from scenesift.view.problems import explain
+from scenesift.view.wording import counted
 
 LEAST_FREE_BYTES = 1024**3
 # These load compiled code, which is what breaks when an installation is copied or half upgraded.
@@ -178,12 +178,18 @@ class Doctor:
         return f"{status.pending:,} pending, {status.failed:,} failed", faults
 
     def _orphans(self) -> Found:
-        count = size_bytes = 0
-        for key, entry in stored_files.orphans(self.library):
-            count, size_bytes = count + 1, size_bytes + entry.size_bytes
-            if self.removes_orphans:
-                photos.remove_files(self.library, key)
-        if not count:
+        sizes = [(key, entry.size_bytes) for key, entry in stored_files.orphans(self.library)]
+        if not sizes:
             return "None", []
-        fate = "They were removed." if self.removes_orphans else "--remove-orphans removes them."
-        return f"{counted(count, 'file')} of no photo, {size_bytes / 1024**2:,.1f} MiB. {fate}", []
+        size_mib = sum(size_bytes for _, size_bytes in sizes) / 1024**2
+        found = f"{counted(len(sizes), 'file')} of no photo, {size_mib:,.1f} MiB."
+        with self.library.database.reading() as db:
+            # Crashes leave a few. This many are somebody's photos.
+            if len(sizes) > read_status(db).photos:
+                fault = "They outnumber the photos, so they are not removed."
+                return found, [f"{fault} {stored_files.WRONG_DATABASE}"]
+        if not self.removes_orphans:
+            return f"{found} --remove-orphans removes them.", []
+        for key, _ in sizes:
+            photos.remove_files(self.library, key)
+        return f"{found} They were removed.", []

@@ -53,8 +53,9 @@ def _open_queue(settings: Settings, library: Library) -> Any:
     with library.database.writing():
         if library.database.is_sqlite:
             return SqliteHuey(filename=str(settings.home / "queue.db"), fsync=False, **options)
-        address = library.database.address.set(drivername="postgresql")
-        return PostgresHuey(dsn=address.render_as_string(hide_password=False), **options)
+        # As a URL, libpq would read its spaces otherwise than SQLAlchemy writes them.
+        engine = library.database.engine
+        return PostgresHuey(**engine.dialect.create_connect_args(engine.url)[1], **options)
 
 
 class Worker:

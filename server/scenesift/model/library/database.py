@@ -87,6 +87,27 @@ class Database:
             db.connection().exec_driver_sql("BEGIN IMMEDIATE" if self.is_sqlite else lock)
             yield db
 
+    @contextmanager
+    def migrating(self) -> Iterator[Session]:
+        """Take a writer's turn in which tables may be rebuilt.
+
+        SQLite alters a table by copying it and dropping the old one. With foreign keys enforced,
+        that would delete every row that refers to it, so they are checked at the end instead.
+        """
+        if not self.is_sqlite:
+            with self.writing() as db:
+                yield db
+            return
+        with self._turn(), Session(self.engine, expire_on_commit=False) as db, db.begin():
+            # Such a connection must not go back to the pool.
+            db.connection().detach()
+            for statement in ("PRAGMA foreign_keys=OFF", "BEGIN IMMEDIATE"):
+                db.connection().exec_driver_sql(statement)
+            yield db
+            db.flush()
+            if table := db.scalar(text("PRAGMA foreign_key_check")):
+                raise UnavailableError(f"The table {table} refers to lost rows. Nothing changed.")
+
     def _turn(self) -> AbstractContextManager[object]:
         # SQLite checkpoints after a commit has released its own lock, and before 3.51.3 a
         # checkpoint that overlaps a write can corrupt the file. This lock covers both.
@@ -102,7 +123,7 @@ class Database:
         if self.is_sqlite:
             with self._turn(), self.engine.connect() as connection:
                 connection.exec_driver_sql("PRAGMA journal_mode=WAL")
-        with self.writing() as db:
+        with self.migrating() as db:
             found = _schema_revision(db)
             if found is not None and found not in known_revisions():
                 raise UnavailableError(

@@ -4,7 +4,6 @@ Whoever can open the database can do anything already, so each home may give its
 """
 
 import os
-import socket
 import tempfile
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from sqlalchemy.orm import Session
 
 from scenesift.model.library import accounts, history, tokens
 from scenesift.model.library.database import Database
+from scenesift.model.library.presence import this_machine
 
 OWNER = "admin"
 
@@ -41,7 +41,7 @@ def renew(database: Database, file: Path) -> None:
             return
         with history.recording(db, "add_token", user=owner):
             history.note(db, name=OWNER)
-            _, secret = tokens.issue(db, owner, label=f"the home on {socket.gethostname()}")
+            _, secret = tokens.issue(db, owner, label=f"the home on {this_machine()}")
         # This file is private from its creation, and no reader sees half of it.
         descriptor, written = tempfile.mkstemp(dir=file.parent, prefix="token-")
         try:

@@ -13,6 +13,7 @@ from scenesift.model.library import concepts, history, tasks
 from scenesift.model.library.folders import Listing
 from scenesift.model.library.intake import printable
 from scenesift.model.library.library import Library
+from scenesift.model.library.presence import this_machine
 from scenesift.model.library.schema import Import, SkippedFile, Task, User, now
 
 _ROWS_AT_ONCE = 2000
@@ -87,7 +88,7 @@ def _add_rows(
 ) -> None:
     db.get_one(Import, import_id).total += len(to_read) + len(skips)
     # A SQLite database is on one machine, whatever that comes to be called.
-    machine = None if db.get_bind().dialect.name == "sqlite" else tasks.this_machine()
+    machine = None if db.get_bind().dialect.name == "sqlite" else this_machine()
     shared = {"kind": tasks.Kind.READ, "import_id": import_id, "machine": machine, "due_at": now()}
     if to_read:
         db.connection().execute(insert(Task), [shared | row for row in to_read])

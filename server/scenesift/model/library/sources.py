@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 from scenesift.errors import TooLargeError, UnreadableFileError
 from scenesift.model.library.archives import archive_around, load_archive
-from scenesift.model.library.tasks import this_machine
+from scenesift.model.library.presence import this_machine
 
 # Cards reuse names, and a camera with no clock repeats times, so the first bytes count too.
 _HEAD_BYTES = 8 * 1024

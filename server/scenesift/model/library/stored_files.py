@@ -22,6 +22,10 @@ ABANDONED = timedelta(days=1)
 KINDS: tuple[Kind, ...] = ("originals", "thumbnails")
 KEY = re.compile(r"[0-9a-f]{64}(-\d+)?", re.ASCII)
 CHUNK_BYTES = 4 * 1024**2
+WRONG_DATABASE = (
+    "This may be the wrong database for this store. Check SCENESIFT_DATABASE_URL, and that you are"
+    " in the folder that has your .env."
+)
 _PAGE_PHOTOS = 1000
 
 

@@ -8,8 +8,7 @@ from sqlalchemy import ColumnElement, and_, delete, func, or_, select, update
 from sqlalchemy.orm import Session, aliased
 
 from scenesift.model.library import presence
-from scenesift.model.library.presence import this_holder
-from scenesift.model.library.presence import this_machine as this_machine
+from scenesift.model.library.presence import this_holder, this_machine
 from scenesift.model.library.schema import Label, Task, now
 
 LEASE = timedelta(minutes=5)
@@ -17,6 +16,8 @@ LEASE = timedelta(minutes=5)
 MAX_CRASHES = 3
 # Labels tend to come in bursts.
 TRAINING_DELAY = timedelta(seconds=1)
+# Labelled photos may keep arriving for hours, and training for each few would slow them.
+LONGEST_TRAINING_WAIT = timedelta(minutes=10)
 LONGEST_RETRY_SECONDS = 3600
 
 
@@ -32,22 +33,28 @@ def for_this_machine(task: type[Task] = Task) -> ColumnElement[bool]:
     return or_(task.machine.is_(None), task.machine == this_machine())
 
 
+def _awaits_vectors() -> ColumnElement[bool]:
+    """Whether a photo that is labelled with the task's concept is about to be encoded."""
+    other = aliased(Task)
+    labelled = select(other.id).join(Label, Label.photo_id == other.photo_id)
+    return labelled.where(other.failure.is_(None), Label.concept_id == Task.concept_id).exists()
+
+
 def _claimable(kind: Kind) -> ColumnElement[bool]:
     due = and_(Task.kind == kind, Task.due_at <= now(), for_this_machine())
+    overdue = Task.due_at < now() - LONGEST_TRAINING_WAIT
     other = aliased(Task)
     arriving = select(other.id).where(other.failure.is_(None))
     if kind == Kind.CONTEXT:
-        return and_(due, ~arriving.where(other.kind == Kind.TRAIN).exists())
+        return due & (overdue | ~arriving.where(other.kind == Kind.TRAIN).exists())
     if kind != Kind.TRAIN:
         return due
     # Training waits for the labelled photos that are on their way, and for its own last run.
     unread = arriving.where(other.kind == Kind.READ, other.details.is_not(None))
     unread = unread.where(for_this_machine(other))
-    unencoded = arriving.join(Label, Label.photo_id == other.photo_id)
-    unencoded = unencoded.where(Label.concept_id == Task.concept_id)
     running = select(other.id).where(other.concept_id == Task.concept_id, other.due_at > now())
     running = running.where(other.holder.is_not(None))
-    return and_(due, ~unread.exists(), ~unencoded.exists(), ~running.exists())
+    return due & (overdue | ~(unread.exists() | _awaits_vectors())) & ~running.exists()
 
 
 def schedule_training(db: Session, concept_ids: Iterable[int]) -> None:
@@ -87,6 +94,10 @@ def claim(db: Session, kind: Kind, *, limit: int) -> list[Task]:
     if batch and batch[0].crashes >= MAX_CRASHES and kind != Kind.READ:
         postpone(db, batch[0], failure=f"It crashed or hung a worker {MAX_CRASHES} times.")
         return []
+    if kind == Kind.TRAIN:
+        # A run that could wait no longer goes without some labels, and a later one takes them in.
+        early = select(Task.concept_id).where(Task.id.in_([t.id for t in batch]), _awaits_vectors())
+        schedule_training(db, filter(None, db.scalars(early).all()))
     return batch
 
 

@@ -40,7 +40,7 @@ def restore(library: Library, path: Path, on_progress: OnProgress) -> Summary:
     with library.database.reading() as db:
         _require_empty(db)
     summary = tape.verify(path, on_progress)
-    with library.database.writing() as db:
+    with library.database.migrating() as db:
         _require_empty(db)
         revision_before = collection(db).revision
         db.expunge_all()

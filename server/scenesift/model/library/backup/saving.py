@@ -29,6 +29,7 @@ _LEFT_OUT = ("tokens", "attempts")
 def back_up(library: Library, file: IO[bytes], on_progress: OnProgress) -> Summary:
     header = Header(
         format_version=FORMAT_VERSION,
+        collection_began_at=library.owner.created_at,
         schema_revision=SCHEMA_REVISION,
         program_version=version("scenesift"),
         machine=this_machine(),

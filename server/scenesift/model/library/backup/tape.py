@@ -9,6 +9,7 @@ import tarfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from datetime import datetime
 from io import BytesIO
 from pathlib import Path
 from typing import IO
@@ -36,6 +37,9 @@ class _Version(BaseModel):
 
 
 class Header(_Version):
+    """`collection_began_at` tells one collection from another, and outlives a restore."""
+
+    collection_began_at: datetime
     schema_revision: str
     program_version: str
     machine: str
@@ -110,19 +114,19 @@ def members(path: Path) -> Iterator[tuple[str, int, IO[bytes]]]:
             yield member.name, member.size, content
 
 
-def _raw_header(path: Path) -> bytes | None:
+def _raw_header(path: Path) -> bytes:
     with suppress(tarfile.TarError):
         for name, _, content in members(path):
-            return content.read(_MAX_HEADER_BYTES) if name == HEADER else None
-    return None
+            return content.read(_MAX_HEADER_BYTES) if name == HEADER else b""
+    return b""
 
 
 def is_backup(path: Path) -> bool:
-    return _raw_header(path) is not None
+    return bool(_raw_header(path))
 
 
 def read_header(path: Path) -> Header:
-    raw = _raw_header(path) or b""
+    raw = _raw_header(path)
     try:
         if (found := _Version.model_validate_json(raw).format_version) > FORMAT_VERSION:
             raise UnavailableError(
