@@ -13,6 +13,10 @@ COPY migrations migrations
 RUN uv sync --locked --no-default-groups --no-editable
 
 FROM python:3.11-slim-bookworm
+# Without these, a report spells Chinese, Hindi, Thai and other scripts in Latin letters.
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends fonts-noto-core fonts-noto-cjk \
+    && rm -rf /var/lib/apt/lists/*
 # A new volume takes its owner from the folder that it is mounted on.
 RUN useradd --uid 1000 --create-home scenesift \
     && install -d -o scenesift -g scenesift /data /cache /backups
@@ -20,8 +24,7 @@ COPY --from=build /opt/scenesift /opt/scenesift
 ENV PATH=/opt/scenesift/bin:$PATH \
     SCENESIFT_HOME=/data \
     SCENESIFT_CACHE=/cache/scenesift \
-    HF_HOME=/cache/huggingface \
-    MPLCONFIGDIR=/cache/matplotlib
+    HF_HOME=/cache/huggingface
 USER 1000:1000
 WORKDIR /data
 EXPOSE 8000

@@ -100,10 +100,11 @@ class Container:
             # The test's user has these already, and they take a minute to make.
             "/cache/scenesift": Settings().cache,
             "/cache/huggingface": Path(HF_HUB_CACHE).parent,
-            "/cache/": f"{folder}/cache/",
             "db:5432": f"127.0.0.1:{cluster.port}",
             "5432": cluster.port,
             "0.0.0.0": "127.0.0.1",
+            # Docker's first networks, where the proxy is.
+            "172.16.0.0/12": "127.0.0.1",
             "8000": self.port,
         }
         path = {"PATH": "/opt/scenesift/bin:$PATH"}
@@ -203,6 +204,9 @@ def check_https(folder, api_port, settings):
         wait_for(lambda: list(folder.glob("caddy/certificates/local/localhost/*.json")))
         trust = ssl.create_default_context(cafile=folder / "caddy/pki/authorities/local/root.crt")
         headers = {"Authorization": f"Bearer {settings.token_file.read_text()}"}
-        transport = httpx.HTTPTransport(verify=trust, retries=5)
+        # The limits on signing in go by the client's address, which is not for it to claim.
+        headers["X-Forwarded-For"] = "127.0.0.3"
+        transport = httpx.HTTPTransport(verify=trust, retries=5, local_address="127.0.0.2")
         with httpx.Client(transport=transport, headers=headers) as http:
             assert http.get(f"https://localhost:{port}/api/v1/status").json()["photos"] == 96
+    wait_for(lambda: '"address": "127.0.0.2"' in (folder / f"{api_port}.log").read_text(), 10)
