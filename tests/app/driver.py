@@ -33,12 +33,16 @@ class Finger(MotionEvent):
 class Driver:
     def __init__(self, client, cache_folder):
         self.app = SceneSiftApp(client, cache_folder, Event())
-        self.state = self.app.state
         self.resize(1280, 800)
-        self.shell = self.app.root = self.app.build()
+        self.app.root = self.app.build()
         Window.add_widget(self.shell)
-        self.map, self.grid = self.shell.search.map, self.shell.search.results.grid
         self.pause()
+
+    # These are made anew at each sign-in.
+    shell = property(lambda self: self.app.root)
+    state = property(lambda self: self.app.state)
+    map = property(lambda self: self.shell.search.map)
+    grid = property(lambda self: self.shell.search.results.grid)
 
     def close(self):
         self.app.on_stop()

@@ -8,10 +8,11 @@ from scenesift_client.app.account.dialog import AccountDialog
 from scenesift_client.app.files.add import AddScreen
 from scenesift_client.app.files.export import ExportDialog
 from scenesift_client.app.navigation import Destination, Navigation
+from scenesift_client.app.offline.signs import OfflineBanner, SyncItem
 from scenesift_client.app.photo.screen import PhotoScreen
 from scenesift_client.app.search.screen import SearchScreen
 from scenesift_client.app.state.calls import Job
-from scenesift_client.app.state.root import AppState
+from scenesift_client.app.state.device import Device
 from scenesift_client.app.teach.screen import TeachScreen
 from scenesift_client.app.ui.base import Column
 from scenesift_client.app.ui.notices import Banner
@@ -23,11 +24,11 @@ NARROW_BELOW = 1000
 
 class Shell(Column):
     def __init__(
-        self, state: AppState, pictures: Textures, toggle_theme: Job, sign_out: Job | None
+        self, device: Device, pictures: Textures, toggle_theme: Job, sign_out: Job | None
     ) -> None:
         super().__init__()
-        self._state = state
-        self.search = SearchScreen(state, pictures)
+        self._state = state = device.state
+        self.search = SearchScreen(device, pictures)
         self.photo = PhotoScreen(state, pictures)
         self.teach = TeachScreen(state, pictures)
         self.add = AddScreen(state)
@@ -42,10 +43,8 @@ class Shell(Column):
             "account_circle_outline", "Account", lambda: AccountDialog(state, sign_out).open()
         )
         self._navigation = Navigation(toggle_theme)
-        self._banners = (
-            Banner("Retry", lambda: state.retry(time.monotonic())),
-            Banner("Dismiss", state.writes.dismiss_error),
-        )
+        self._error = Banner("Retry", lambda: state.retry(time.monotonic()))
+        self._offline, self._sync = OfflineBanner(device), SyncItem(device)
         self._main = Column()
         self.bind(size=self.update)
         self.update()
@@ -58,13 +57,14 @@ class Shell(Column):
         self.orientation = "vertical" if narrow else "horizontal"
         self.show(*((self._main, navigation) if narrow else (navigation, self._main)))
         places = list(self._destinations.values())[: None if state.account.may_edit else 1]
-        self._navigation.update([*places, self._export], [self._account], narrow=narrow)
+        self._navigation.update([*places, self._export], [self._sync, self._account], narrow=narrow)
         for place, destination in self._destinations.items():
             destination.current = place is screen
 
-        for banner, error in zip(self._banners, (state.error, state.writes.error), strict=True):
-            banner.text = error or ""
-        self._main.show(*(banner for banner in self._banners if banner.text), screen)
+        self._error.text = state.error or ""
+        self._offline.update()
+        self._sync.update()
+        self._main.show(*(banner for banner in (self._offline, self._error) if banner.text), screen)
         screen.update(narrow=narrow)
         if screen is not self.screen:
             previous, self.screen = self.screen, screen

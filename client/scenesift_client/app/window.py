@@ -20,11 +20,14 @@ from scenesift_client.app.pointer import Pointer
 from scenesift_client.app.shell import Shell
 from scenesift_client.app.state.cache import DiskCache, MemoryCache
 from scenesift_client.app.state.calls import Backend, Latest, Workers
+from scenesift_client.app.state.device import Device
 from scenesift_client.app.state.outbox import account_folder
 from scenesift_client.app.state.pictures import Pictures
 from scenesift_client.app.state.preferences import Preferences
 from scenesift_client.app.state.root import AppState
+from scenesift_client.app.state.shelf import Shelf
 from scenesift_client.app.state.sign_in import SignIn, recall, remember
+from scenesift_client.app.state.stand_in import StandIn
 from scenesift_client.app.ui import textures, theme
 from scenesift_client.app.ui.base import repaint_all
 
@@ -94,7 +97,7 @@ class SceneSiftApp(App):
         self._pointer.close()
         Window.unbind(on_drop_file=self._on_drop)
         if self._connected:
-            self.state.close()
+            self.device.close()
         self._workers.close()
 
     def open_settings(self, *_: object) -> bool:
@@ -108,6 +111,7 @@ class SceneSiftApp(App):
         if self._connected:
             now = time.monotonic()
             self.state.tick(now)
+            self.device.tick(now)
             self.pictures.tick(now)
             if self.state.account.revoked:
                 self._disconnect("Your sign-in has ended. Unsent changes wait for the next.")
@@ -128,9 +132,12 @@ class SceneSiftApp(App):
 
     def _open(self, client: Client, folder: Path) -> None:
         backend, memory = self._backend(client), MemoryCache[Texture](MEMORY_CACHE_BYTES)
+        stand_in = StandIn(client, Shelf(folder), backend.link)
+        backend = stand_in.behind(backend)
         self.pictures = Pictures(backend, memory, self._disk, textures.decode, textures.upload)
         choices = Preferences(folder / "preferences.json")
         self.state = AppState(backend, choices, time.monotonic(), self.pictures.forget, folder)
+        self.device = Device(self.state, stand_in, self.pictures)
         self._connected = True
 
     def _resume(self) -> None:
@@ -142,7 +149,7 @@ class SceneSiftApp(App):
         if self._connected:
             # Signing out with a token that was given would revoke it for its other uses too.
             sign_out = self._sign_out if self._sign_in.token else None
-            screen = Shell(self.state, self.pictures, self._toggle_theme, sign_out)
+            screen = Shell(self.device, self.pictures, self._toggle_theme, sign_out)
         else:
             request = Latest(self._backend(Client("")))
             screen = ConnectScreen(request, self._sign_in, note, self._signed_in)
@@ -169,7 +176,7 @@ class SceneSiftApp(App):
         self._disconnect("You have signed out.")
 
     def _disconnect(self, note: str) -> None:
-        self.state.close()
+        self.device.close()
         self._connected = False
         if self._sign_in.token:
             self._sign_in = replace(self._sign_in, token="")

@@ -6,7 +6,7 @@ from kivy.uix.widget import Widget
 from scenesift_client.app.search.grid import PhotoGrid
 from scenesift_client.app.search.progress import ImportStrip
 from scenesift_client.app.search.summary import Summary
-from scenesift_client.app.state.root import AppState
+from scenesift_client.app.state.device import Device
 from scenesift_client.app.state.wording import counted
 from scenesift_client.app.ui.base import Column
 from scenesift_client.app.ui.notices import (
@@ -20,12 +20,13 @@ from scenesift_client.app.ui.textures import Textures
 
 
 class ResultsPane(Column):
-    def __init__(self, state: AppState, pictures: Textures) -> None:
+    def __init__(self, device: Device, pictures: Textures) -> None:
         super().__init__()
+        state = device.state
         self.grid = PhotoGrid(state, pictures)
-        self._state = state
+        self._state, self._shelf = state, device.shelf
         self._progress = ProgressLine()
-        self._summary = Summary(state.search)
+        self._summary = Summary(device)
         self._empty = EmptyState()
         self._blank = Widget()
         self._import = ImportStrip(state.server)
@@ -58,6 +59,14 @@ class ResultsPane(Column):
         search, server = self._state.search, self._state.server
         results, status = search.results, server.status
         if results is None or status is None:
+            if server.offline and search.request.error:
+                detail = "Next time, tap Keep offline on a search before you set out."
+                kept = "Or tap Offline to open a kept search."
+                return Notice(
+                    "cloud_off_outline",
+                    "Needs a connection",
+                    kept if self._shelf.searches else detail,
+                )
             if self._state.error:
                 return Notice("cloud_off_outline", "Photos could not be loaded")
             if status is None:

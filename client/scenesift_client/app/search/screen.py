@@ -8,7 +8,7 @@ from scenesift_client.app.search.chips import Chips
 from scenesift_client.app.search.period import PeriodChooser
 from scenesift_client.app.search.results_pane import ResultsPane
 from scenesift_client.app.search.search_box import SearchBox
-from scenesift_client.app.state.root import AppState
+from scenesift_client.app.state.device import Device
 from scenesift_client.app.ui.base import Column, Row, Rule
 from scenesift_client.app.ui.focus import focus
 from scenesift_client.app.ui.textures import Textures
@@ -22,13 +22,13 @@ _GRID_KEYS = ("left", "right", "up", "down", "pageup", "pagedown", "home", "end"
 
 
 class SearchScreen(Column):
-    def __init__(self, state: AppState, pictures: Textures) -> None:
-        self._state = state
+    def __init__(self, device: Device, pictures: Textures) -> None:
+        self._state = state = device.state
         self.search_box = SearchBox(state.search)
         self._period = PeriodChooser(state.search)
         self._chips = Chips(state)
         self.map = MapPanel(state, pictures)
-        self.results = ResultsPane(state, pictures)
+        self.results = ResultsPane(device, pictures)
         self._rules = {True: Rule(), False: Rule(upright=True)}
         self._body = Row()
         self._entered = self._small = False
@@ -79,7 +79,7 @@ class SearchScreen(Column):
             verdicts.undo(mark.photo_id)
         elif key == "escape" and search.stack:
             search.close_stack()
-        elif key == "r":
+        elif key == "r" and not self._state.server.offline:
             search.run()
         elif key == "m" and verdicts and photo and not verdicts.hides(photo):
             search.set_like(photo)

@@ -5,7 +5,9 @@ from functools import partial
 from kivy.metrics import dp
 from kivy.uix.widget import Widget
 
-from scenesift_client.app.state.search import SearchState, Sort
+from scenesift_client.app.offline.signs import KeepButton
+from scenesift_client.app.state.device import Device
+from scenesift_client.app.state.search import Sort
 from scenesift_client.app.state.wording import counted
 from scenesift_client.app.ui.base import Label, Row
 from scenesift_client.app.ui.controls import FILLED_PILL, LINK, Button, Look, filter_chip
@@ -14,14 +16,15 @@ from scenesift_client.app.ui.text import BODY, HEADING
 
 _SORTS: dict[Sort, str] = {"best": "Best match", "newest": "Newest first"}
 # With less room than this, Re-rank and the sort menu shrink to icons.
-_BUTTON_ROOM = 330
+_BUTTON_ROOM = 400
 
 
 class Summary(Row):
-    def __init__(self, search: SearchState) -> None:
+    def __init__(self, device: Device) -> None:
         padding = [dp(16), dp(5), dp(16), dp(8)]
         super().__init__(size_hint_y=None, height=dp(61), padding=padding, spacing=dp(8))
-        self._search = search
+        self._search = search = device.state.search
+        self._device, self._keep = device, KeepButton(device)
         self._count = Label("", HEADING, snug=True)
         self._unlocated = Button("", partial(search.set_unlocated_only, True), look=LINK)
         self._pin = filter_chip("map_marker", "", partial(search.set_pin, None))
@@ -49,9 +52,13 @@ class Summary(Row):
             _BUTTON_ROOM
         )
         self._sort.text, self._sort.icon = ("", "sort") if cramped else (_SORTS[search.sort], "")
-        self._refresh.text = "" if cramped else search.offer or ""
+        self._refresh.disabled = offline = self._device.offline
+        self._refresh.text = (
+            "" if cramped else "Needs a connection" if offline else search.offer or ""
+        )
+        self._keep.update(cramped=cramped or bool(search.offer))
         refresh = self._refresh if search.offer else None
-        self.show(self._count, detail, self._gap, refresh, self._sort)
+        self.show(self._count, detail, self._gap, refresh, self._keep, self._sort)
 
     def _open_sorts(self) -> None:
         search = self._search

@@ -55,7 +55,9 @@ class AppState:
 
     @property
     def error(self) -> str | None:
-        """Give the first cause of anything that is not working."""
+        """Give the first cause of anything that is not working. Being offline is not that."""
+        if self.server.offline:
+            return None
         calls: list[Latest] = [self.search.request, self.map.pin_request, self.map.switching]
         if self.viewer.keywords:
             calls.append(self.viewer.keywords.request)
@@ -143,12 +145,12 @@ class AppState:
         self.writes.tick(now)
         if self.server.status or self.server.error:
             self.account.tick(now)
-        if self.server.error:
-            self._server_was_away = True
-        elif status := self.server.status:
-            if self._server_was_away:
-                self._server_was_away = False
-                self._retry_calls()
+        away = self.server.offline or bool(self.server.error)
+        if away != self._server_was_away:
+            # What failed may now be answered by the server, or else from the device.
+            self._server_was_away = away
+            self._retry_calls()
+        if (status := self.server.status) and (self.server.offline or not away):
             self.map.tick(now)
             self.search.tick(now, status)
             if status.revision != self._revision:

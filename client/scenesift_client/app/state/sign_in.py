@@ -44,12 +44,12 @@ def remember(sign_in: SignIn, path: Path) -> None:
 
 def server_url(text: str) -> str:
     """Read an address as typed. A password goes unencrypted only if it starts with http://."""
-    text = text.strip().rstrip("/")
+    text = text.strip()
     url = text if "://" in text else f"https://{text}"
     with suppress(httpx.InvalidURL, UnicodeError):
         parsed = httpx.URL(url)
         if parsed.scheme in ("http", "https") and parsed.host and " " not in url:
-            return url
+            return url.rstrip("/")
     raise ValueError("Type an address such as https://photos.example.org or http://10.0.0.5:8000")
 
 

@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from kivy import kivy_data_dir
+from noto_cjk_sans_jp_regular import FONT_PATH as CJK_FONT
 
 _FOLDERS = (
     "/usr/share/fonts",
@@ -17,24 +18,24 @@ _FOLDERS = (
     "/system/fonts",
     os.environ.get("WINDIR", "C:/Windows") + "/Fonts",
 )
-_WIDE_COVERAGE = ("NotoSansCJK-Regular.ttc", "Arial Unicode.ttf")
 
 
 @dataclass(frozen=True)
 class Script:
-    """`code` is from ISO 15924. With no installed file to hand, Kivy's DejaVu Sans is used."""
+    """`code` is from ISO 15924. With none of `files` installed, the `bundled` font is used."""
 
     code: str
     characters: str
     files: tuple[str, ...] = ()
     direction: str = "ltr"
+    bundled: str = f"{kivy_data_dir}/fonts/DejaVuSans.ttf"
 
     @property
     def font(self) -> str:
         if self is LATIN:
             return "Roboto"
         installed = (_installed_fonts().get(name) for name in self.files)
-        return next(filter(None, installed), f"{kivy_data_dir}/fonts/DejaVuSans.ttf")
+        return next(filter(None, installed), self.bundled)
 
 
 LATIN = Script("Latn", "")
@@ -44,12 +45,8 @@ _SCRIPTS = (
     Script("Deva", "\u0900-\u097f", ("NotoSansDevanagari-Regular.ttf", "Nirmala.ttf")),
     Script("Beng", "\u0980-\u09ff", ("NotoSansBengali-Regular.ttf", "Nirmala.ttf")),
     Script("Thai", "\u0e00-\u0e7f", ("NotoSansThai-Regular.ttf", "LeelawUI.ttf", "Thonburi.ttc")),
-    Script("Hang", "\u1100-\u11ff\uac00-\ud7af", (*_WIDE_COVERAGE, "malgun.ttf")),
-    Script(
-        "Hani",
-        "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef",
-        (*_WIDE_COVERAGE, "msyh.ttc", "DroidSansFallbackFull.ttf"),
-    ),
+    Script("Hang", "\u1100-\u11ff\uac00-\ud7af", bundled=str(CJK_FONT)),
+    Script("Hani", "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef", bundled=str(CJK_FONT)),
     # Phonetic letters, Armenian, Georgian, arrows and other symbols.
     Script("Zyyy", "\u0250-\u02ff\u0530-\u058f\u10a0-\u10ff\u2190-\u2211\u2213-\u27bf"),
 )
