@@ -49,6 +49,8 @@ class Device:
         self._synced_revision: int | None = None
         self._sync_due = self._now = float("-inf")
         self._was_offline = False
+        # Off the disk, but still in memory if a write overtook the sync.
+        self._erased: set[int] = set()
         # Workers may start in any order, so each takes the oldest of these.
         self._applying: deque[tuple[int, Callable[[KeptPhoto], KeptPhoto]]] = deque()
         self._applying_lock = Lock()
@@ -88,9 +90,11 @@ class Device:
         waiting = f"{counted(len(writes.waiting), 'change')} waiting" if writes.waiting else ""
         if self.offline:
             return ", ".join(filter(None, ("Offline", waiting))), self._offline_detail
+        if refused := [write for write in writes.refused if write.kind != "upload"]:
+            return f"{counted(len(refused), 'change')} not saved", refused[-1].refusal or ""
         # The Add screen lists its own skipped files.
         if writes.refused and not self.state.adding.active:
-            return f"{counted(len(writes.refused), 'change')} not saved", writes.refused[
+            return f"{counted(len(writes.refused), 'file')} skipped", writes.refused[
                 -1
             ].refusal or ""
         if writes.disk_error or writes.stuck:
@@ -151,14 +155,14 @@ class Device:
         self.state.close()
 
     def _find_gone(self) -> set[int]:
-        held = self._pictures.stored_photos() | self.shelf.photos.keys()
-        gone = set(self._stand_in.gone(sorted(held)))
+        held = self._pictures.stored_photos() | self.shelf.photos.keys() | self._erased
+        gone = self._erased = set(self._stand_in.gone(sorted(held)))
         self.shelf.remove_photos(gone)
         self._pictures.erase(gone)
         return gone
 
     def _purge(self, revision: int, gone: set[int]) -> None:
-        self._synced_revision, state = revision, self.state
+        self._synced_revision, self._erased, state = revision, set(), self.state
         self._pictures.drop(gone)
         state.teach.queue = [each for each in state.teach.queue if each.photo.id not in gone]
         for results in filter(None, (state.search.results, state.viewer.results)):

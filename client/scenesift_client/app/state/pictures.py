@@ -86,9 +86,10 @@ class Pictures(Generic[Pixels, Picture]):
         """Remove photos' pictures from memory, and turn away those that are on their way."""
         groups = set(map(str, photo_ids))
         self._memory.remove_groups(groups)
-        for keys in (self._retry_at, *(sources for sources, _ in self._wanted.values())):
-            for key in [key for key in keys if group_of(key) in groups]:
-                del keys[key]
+        self._retry_at = {k: due for k, due in self._retry_at.items() if group_of(k) not in groups}
+        for sources, _ in self._wanted.values():
+            for key in [key for key in sources if group_of(key) in groups]:
+                del sources[key]
         self._unwelcome.update(key for key in self._viewer_loading if group_of(key) in groups)
 
     def tick(self, now: float) -> None:

@@ -99,7 +99,7 @@ def cluster(photos: Iterable[Photo], zoom: int) -> list[tuple[Pin, set[int]]]:
         if photo.latitude is None or photo.longitude is None:
             continue
         x, y = (part * scale for part in project(photo.latitude, photo.longitude))
-        around = product(*(range(int(part) - 1, int(part) + 2) for part in (x, y)))
+        around = product(range(int(x) - 1, int(x) + 2), range(int(y) - 1, int(y) + 2))
         near = (pin for cell in around for pin in cells.get(cell, ()))
         members = next((members for at, members in near if math.dist(at, (x, y)) < 1), None)
         if members is None:
