@@ -283,6 +283,9 @@ def test_a_backup_of_the_wrong_collection_does_not_replace_a_good_one(laptop, tm
     new, path = Settings(home=tmp_path / "new"), tmp_path / "backup.tar"
     good = path.read_bytes()
 
+    with pytest.raises(InvalidInputError, match="no collection in"):
+        backing_up.back_up(new, path, as_json=False)
+    open_library(new)
     with pytest.raises(InvalidInputError, match="another collection"):
         backing_up.back_up(new, path, as_json=False)
 
@@ -300,4 +303,5 @@ def test_an_empty_database_beside_a_full_store_is_not_backed_up(laptop, tmp_path
 
     with pytest.raises(ConflictError, match="SCENESIFT_DATABASE_URL"):
         backing_up.back_up(wrong, tmp_path / "tonight.tar", as_json=False)
-    backing_up.back_up(Settings(home=tmp_path / "unused"), tmp_path / "tonight.tar", as_json=False)
+    wrong.storage_url = str(tmp_path / "empty")
+    backing_up.back_up(wrong, tmp_path / "tonight.tar", as_json=False)

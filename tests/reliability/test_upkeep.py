@@ -100,6 +100,16 @@ def test_beside_the_wrong_database_photos_are_not_taken_for_orphans(tmp_path):
     assert "SCENESIFT_DATABASE_URL" in found.faults[0]
 
 
+@pytest.mark.parametrize("settings", ["postgresql"], indirect=True)
+def test_a_machine_without_the_teams_store_does_not_join(settings, tmp_path):
+    add_photo(open_library(settings), seed=1)
+    other = Settings(home=tmp_path / "other", database_url=settings.database_url)
+
+    refused = commands.run(other, "serve", "--no-worker", "--port", 0)
+
+    assert (refused.returncode, "SCENESIFT_STORAGE_URL" in refused.stderr) == (1, True)
+
+
 def test_training_waits_only_so_long_for_labelled_photos_and_then_runs_again(settings):
     library, train = open_library(settings), tasks.Kind.TRAIN
     photo = add_photo(library, seed=1)

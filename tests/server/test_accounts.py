@@ -270,9 +270,10 @@ def test_the_commands_work_on_the_home_and_on_a_server(site, remote, tmp_path):
     run("user role bo admin")
     run("user password bo --password-stdin", "bo's own password")
     assert attempt(site, "bo", "bo's own password").json()["role"] == "admin"
-    token = run("user token ana --label QGIS").strip()
+    label = "QGIS-" * 19
+    token = run(f"user token ana --label {label}").strip()
     assert status_with(site, token) == 200
-    assert "QGIS" in run("user tokens ana")
+    assert label in run("user tokens ana")
     last = json.loads(run("user tokens ana --json"))["tokens"][-1]["id"]
     assert run(f"user revoke ana --id {last}") == "Revoked 1 token.\n"
     assert status_with(site, token) == 401

@@ -37,8 +37,9 @@ _ADVICE = {
     "database": "Check that it is running and SCENESIFT_DATABASE_URL is right."
     " If it is damaged, restore a backup into a new one.",
     "store": "Check SCENESIFT_STORAGE_URL, and that this user may write there.",
-    "files": "Delete those that are damaged, then import the same photos again: they keep their"
-    " labels. A backup has them too, under originals/.",
+    "files": "If all are missing, check SCENESIFT_STORAGE_URL. Otherwise delete those that are"
+    " damaged, then import the same photos again: they keep their labels. A backup has them too,"
+    " under originals/.",
     "work": "It is tried again by itself. Mend the cause, and restart the worker to try at once.",
     "orphans": "Check SCENESIFT_STORAGE_URL, and that this user may list and delete there.",
 }

@@ -9,6 +9,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from pydantic_core import to_jsonable_python
+from rich.console import Console
 from rich.table import Table
 
 from scenesift.controller.cli.connecting import named_server
@@ -20,6 +21,8 @@ from scenesift_client.api import Accounts, Client, SignedIn
 
 if TYPE_CHECKING:
     from scenesift.controller.cli.local_accounts import LocalAccounts
+
+_unfolded = Console(markup=False, emoji=False, highlight=False, width=100_000)
 
 
 @contextmanager
@@ -67,7 +70,8 @@ def show(body: object, for_a_person: str | Table, *, as_json: bool) -> None:
     if as_json:
         print(json.dumps(to_jsonable_python(body)))
     else:
-        results.print(for_a_person)
+        # Folded cells would hide names from grep.
+        (results if results.is_terminal else _unfolded).print(for_a_person)
 
 
 def table(rows: Sequence[object], *fields: str) -> Table:

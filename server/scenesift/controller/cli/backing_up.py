@@ -14,6 +14,7 @@ from scenesift.controller.cli.connecting import require_local
 from scenesift.controller.cli.terminal import notes, results
 from scenesift.errors import ConflictError, InvalidInputError, UnavailableError
 from scenesift.model.library import backup
+from scenesift.model.library.database import SQLITE_FILE
 from scenesift.model.library.library import Library, open_library
 from scenesift.model.library.schema import File
 from scenesift.model.library.store import sync_folder
@@ -37,6 +38,9 @@ def originals_bytes(library: Library) -> int:
 
 def back_up(settings: Settings, file: Path, *, as_json: bool) -> None:
     require_local(settings, "backup")
+    # Opening would make an empty one, and a scheduled backup of that would look healthy.
+    if not (settings.database_url or settings.home.joinpath(SQLITE_FILE).exists()):
+        raise InvalidInputError(f"There is no collection in {settings.home}. Check your settings.")
     library = open_library(settings)
     _require_replaceable(file, library)
     if not originals_bytes(library) and any(orphans(library)):
@@ -54,6 +58,8 @@ def back_up(settings: Settings, file: Path, *, as_json: bool) -> None:
 
 
 def _require_replaceable(file: Path, library: Library) -> None:
+    if not file.parent.is_dir():
+        raise InvalidInputError(f"There is no folder {file.parent}.")
     if not file.exists() or (file.is_file() and not file.stat().st_size):
         return
     if not (file.is_file() and backup.is_backup(file)):

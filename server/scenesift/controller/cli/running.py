@@ -12,6 +12,7 @@ from scenesift.controller.logs import configure_logging
 from scenesift.controller.processes import Supervised
 from scenesift.model.features.weights import fetch_model
 from scenesift.model.library.library import Library, open_library
+from scenesift.model.library.stored_files import require_own_store
 from scenesift.settings import Settings
 
 logger = logging.getLogger(__name__)
@@ -26,6 +27,8 @@ def prepare(settings: Settings) -> Library:
     """Do here what can fail for a reason that the user must hear, before children are started."""
     configure_logging(settings)
     library = open_library(settings)
+    if not library.database.is_sqlite:
+        require_own_store(library)
     fetch_model(settings.model_folder, partial(_say, settings))
     return library
 

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 # The newest migration. Knowing it saves loading Alembic on every start.
 SCHEMA_REVISION = "0001"
+SQLITE_FILE = "scenesift.db"
 _WRITERS_LOCK_ID = int.from_bytes(b"SceneSif")
 # A machine that drops off the network in mid-write holds up every other writer until PostgreSQL
 # notices, which by default takes two hours. With these, either side notices within a minute.
@@ -37,7 +38,7 @@ _POSTGRES_DEFAULTS = {
 
 def database_address(url: str | None, home: Path) -> URL:
     if url is None:
-        return URL.create("sqlite", database=str(home / "scenesift.db"))
+        return URL.create("sqlite", database=str(home / SQLITE_FILE))
     problem = "SCENESIFT_DATABASE_URL must look like postgresql://… or sqlite:///FILE."
     try:
         address = make_url(url)

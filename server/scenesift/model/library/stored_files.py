@@ -11,7 +11,7 @@ from typing import IO
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from scenesift.errors import NotFoundError
+from scenesift.errors import NotFoundError, UnavailableError
 from scenesift.model.library.database import Database
 from scenesift.model.library.library import Library
 from scenesift.model.library.schema import File, Photo, picture_key
@@ -105,6 +105,17 @@ def sha256_of(file: IO[bytes]) -> str:
     while chunk := file.read(CHUNK_BYTES):
         digest.update(chunk)
     return digest.hexdigest()
+
+
+def require_own_store(library: Library) -> None:
+    """Keep a machine from joining a team's database and putting uploads where nobody finds them."""
+    with library.database.reading() as db:
+        oldest = db.scalars(select(File.sha256).order_by(File.id).limit(20)).all()
+    if oldest and not any(map(library.store.has, oldest)):
+        raise UnavailableError(
+            f"This database's photos are not in {library.store.root}. Mount their store, or set"
+            " SCENESIFT_STORAGE_URL to it."
+        )
 
 
 def sweep_drafts(store: Store) -> None:

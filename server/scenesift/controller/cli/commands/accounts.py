@@ -32,7 +32,7 @@ def add_user(
 
     with open_accounts() as accounts:
         added = accounts.add_user(name, role, optional_password(from_stdin=from_stdin))
-    hint = "" if added.has_password else " They need `user password` or `user token` to get in."
+    hint = "" if added.has_password else " They need `user password` to sign in, or a token."
     show(added, f"Added {added.name} as {added.role}.{hint}", as_json=as_json)
 
 
