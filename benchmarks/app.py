@@ -3,6 +3,7 @@
 xvfb-run -s "-screen 0 1280x800x24" python -m benchmarks.app FOLDER_OF_JPEGS --minutes 30
 """
 
+import gc
 import math
 import os
 import re
@@ -70,6 +71,10 @@ def time_start(url: str, token: str, home: Path) -> None:
         app.terminate()
 
 
+def resident_mebibytes() -> float:
+    return psutil.Process().memory_info().rss / 2**20
+
+
 def until(condition: Callable[[], object]) -> Script:
     while not condition():
         yield
@@ -119,7 +124,7 @@ def watch_memory(app: "SceneSiftApp", minutes: float) -> Script:
     for q, turn in zip(cycle(QUERIES), count()):
         yield from browse(app, q, 200 + turn * 137 % 800)
         elapsed = (time.monotonic() - started) / 60
-        samples.append((elapsed, psutil.Process().memory_info().rss / 2**20))
+        samples.append((elapsed, resident_mebibytes()))
         if elapsed >= minutes:
             break
     for part in np.array_split(samples, min(len(samples), 6)):
@@ -153,6 +158,9 @@ def measure(app: "SceneSiftApp", client: Client, line: Line, minutes: float) -> 
 
 
 def drive(client: Client, line: Line, cache: Path, minutes: float) -> None:
+    # The server's libraries are loaded here too. The app must not pay to collect their objects.
+    gc.freeze()
+    print(f"Memory before the app: {resident_mebibytes():.0f} MiB")
     start_kivy(cache / "kivy")
     from kivy.clock import Clock
 
