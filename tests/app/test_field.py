@@ -124,7 +124,10 @@ def test_each_change_is_applied_once_over_a_slow_and_lossy_link(base, proxy, sta
         time.sleep(chance.uniform(0, 0.03))
         if key := request.headers.get("Idempotency-Key"):
             tries[key] += 1
-            return {1: LOSE_REPLY, 2: chance.choice([LOSE_REQUEST, 500, 429])}.get(tries[key])
+            # The 200 is a Wi-Fi sign-in page, in place of the server.
+            return {1: 200, 2: LOSE_REPLY, 3: chance.choice([LOSE_REQUEST, 500, 429])}.get(
+                tries[key]
+            )
         return LOSE_REPLY if chance.random() < 0.2 else None
 
     proxy.fate = fate
@@ -134,7 +137,7 @@ def test_each_change_is_applied_once_over_a_slow_and_lossy_link(base, proxy, sta
     tablet.writes.send_all([changes.edit(photo, credit=name) for name in ("A", "B", "C")])
     files = write_files(tmp_path, {"lossy.jpg": crop_of("grass.jpg", 2)})
     tablet.writes.send(changes.upload(files / "lossy.jpg"))
-    tablet.until(lambda: len(history(base, before)) >= 1)
+    tablet.until(lambda: "give_feedback" in [entry.action for entry in history(base, before)])
     tablet = start()
     tablet.until(lambda: not tablet.writes.waiting)
 

@@ -283,7 +283,9 @@ class Client:
 
     def undo_feedback(self, feedback_id: int) -> None:
         """Take a verdict back, which restores any that it replaced."""
-        self.request("DELETE", f"/feedback/{feedback_id}")
+        # With no body to read, a Wi-Fi sign-in page would otherwise pass for the server's reply.
+        if self.request("DELETE", f"/feedback/{feedback_id}").status_code != 204:
+            raise UnreachableError(f"Something other than the server answered at {self.url}.")
 
     def feedback(self, search: Search) -> list[Feedback]:
         """List this user's standing verdicts on a search's results."""

@@ -149,6 +149,8 @@ class StandIn(Client):
     def feedback(self, search: Search) -> list[Feedback]:
         if not self._link.down:
             return super().feedback(search)
+        if not self._lists_from_device(search):
+            raise NeedsConnectionError
         topic, photos = sifting.topic_of(search), self.shelf.photos.values()
         given = (given for kept in photos for about, given in kept.verdicts if about == topic)
         return list({each.photo_id: each for each in given}.values())
