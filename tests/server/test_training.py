@@ -224,6 +224,7 @@ def test_the_commands_import_labels_train_and_share(settings, tmp_path):
         "duplicates": 0,
         "skipped": [],
         "unused_columns": ["note"],
+        "warnings": [],
     }
     assert run("train").startswith(f"{CONCEPT}: version 1. ")
     assert run("detectors", "import", shared, on=other).startswith(f"{CONCEPT}: version 1. ")
