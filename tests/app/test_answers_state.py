@@ -191,12 +191,12 @@ def test_teach_recovers_by_itself_when_the_server_comes_back(world):
     world.client.error = UnreachableError("down")
     world.state.start_teaching()
     world.wait(2)
-    assert (world.state.error, world.state.teach.exhausted) == ("down", False)
+    assert (world.state.server.error, world.state.teach.exhausted) == ("down", False)
 
     world.client.error = None
     world.wait(2)
     assert world.state.teach.queue
-    assert world.state.error is None
+    assert (world.state.error, world.state.server.offline) == (None, False)
 
 
 def test_concepts_keep_their_places_and_a_new_one_comes_first(world, teach):
@@ -209,3 +209,16 @@ def test_concepts_keep_their_places_and_a_new_one_comes_first(world, teach):
 
     assert added[0].synonyms == ("flyer", "glider")
     assert [lesson.concept for lesson in lessons.lessons] == ["kite", *order]
+
+
+def test_estimates_follow_training_while_the_question_stays(world):
+    world.state.open_photo(0)
+    world.wait()
+    keywords = world.viewer.keywords
+    question, before = keywords.question, keywords.score("concept 1").probability
+
+    world.client.label(0, question.concept, present=True)
+    world.wait(1.5)
+
+    assert keywords.score("concept 1").probability > before
+    assert keywords.question == question

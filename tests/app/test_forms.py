@@ -11,6 +11,7 @@ from scenesift_client.app.state import corrections
 from scenesift_client.app.state.files import find_uploads, unused_path
 from scenesift_client.app.state.sign_in import SignIn, recall, remember, server_url
 from scenesift_client.app.state.wording import clip_time, offset_text
+from tests.pictures import jpeg, random_image
 from tests.samples import write_files
 
 
@@ -56,14 +57,16 @@ def test_unusable_text_is_refused_with_what_to_type(read, text):
 @pytest.mark.skipif(sys.platform == "win32", reason="It makes a link")
 def test_a_folder_gives_its_photos_with_their_sidecars_and_names_the_rest(tmp_path):
     names = "a.jpg a.XMP b.MP4 b.srt b.jpg b.LRF .hidden Thumbs.db day/c.jpg lone.xmp more.zip"
-    write_files(tmp_path, dict.fromkeys(names.split(), b"x"))
+    write_files(
+        tmp_path, dict.fromkeys(names.split(), jpeg(random_image(1))) | {"diary.jpg": b"Dear"}
+    )
     (tmp_path / "day" / "loop").symlink_to(tmp_path)
 
     found = find_uploads([tmp_path, tmp_path / "a.jpg", tmp_path / "gone"])
 
     pairs = {path.name: beside and beside.name for path, beside in found.files.items()}
     assert pairs == {"a.jpg": "a.XMP", "b.MP4": "b.srt", "b.jpg": None, "c.jpg": None}
-    skipped = {str(tmp_path / name) for name in ("lone.xmp", "more.zip", "gone")}
+    skipped = {str(tmp_path / name) for name in ("lone.xmp", "more.zip", "gone", "diary.jpg")}
     assert {each.file for each in found.skipped} == skipped
     assert find_uploads([tmp_path / "a.jpg"]).files == {tmp_path / "a.jpg": tmp_path / "a.XMP"}
 

@@ -95,7 +95,7 @@ def test_added_files_join_the_incident_which_filters_the_search_and_its_export(
         "洪水.jpg": jpeg(random_image(7)),
         "more/x.mp4": clip(scenes(8)),
         "more/x.SRT": log,
-        "a.txt": b"hi",
+        "cut.jpg": b"\xff\xd8",
     }
     write_files(tmp_path / "card", files)
     write_files(tmp_path, {"again.jpg": jpeg(random_image(7))})
@@ -109,7 +109,8 @@ def test_added_files_join_the_incident_which_filters_the_search_and_its_export(
 
     user.find("3 of 3")
     (skipped,) = user.state.adding.skipped
-    assert (Path(skipped.file).name, "not a JPEG" in skipped.reason) == ("a.txt", True)
+    assert Path(skipped.file).name == "cut.jpg"
+    assert skipped.reason == user.state.writes.refused[0].refusal
     assert named(server, "x.mp4", incident="May flood").latitude == 47.68
     user.click("Add more")
     picker = user.overlay

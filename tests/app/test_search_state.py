@@ -23,16 +23,18 @@ def test_a_search_typed_while_the_server_starts_is_sent_once_it_is_ready(tmp_pat
     assert [search.q for search in world.client.searches] == ["flood"]
 
 
-def test_a_server_that_never_starts_becomes_an_error_and_retry_waits_again(tmp_path):
+def test_a_server_that_never_starts_counts_as_offline_until_it_does(tmp_path):
     world = World(tmp_path)
     world.client.ready = False
     world.wait(PATIENCE_SECONDS + 1)
-    assert "not answering" in world.state.error
+    assert "not answering" in world.state.server.error
+    assert world.state.server.offline
 
+    world.client.ready = True
     world.state.retry(world.now)
     world.wait()
 
-    assert world.state.error is None
+    assert (world.state.error, world.state.server.offline) == (None, False)
 
 
 def test_typing_searches_once_after_a_pause(world):
@@ -106,7 +108,7 @@ def test_a_failed_search_keeps_the_text_and_results_and_recovers_with_the_server
     world.client.error = UnreachableError("Cannot reach the server")
     world.search.submit("flood")
     world.wait(2)
-    assert world.state.error == "Cannot reach the server"
+    assert world.state.server.error == "Cannot reach the server"
     assert (world.search.text, len(world.ids)) == ("flood", PAGE_SIZE)
 
     world.client.error = None

@@ -6,6 +6,7 @@ from scenesift.settings import Settings
 from scenesift_client.api import RefusedError, Search
 from scenesift_client.app.state.cache import DiskCache
 from scenesift_client.app.state.pictures import photo_source
+from scenesift_client.app.state.stand_in import StandIn
 from tests import commands
 from tests.app.fakes import FakeClient, make_photo
 from tests.pictures import jpeg
@@ -194,10 +195,11 @@ def test_in_the_smallest_window_teach_fits_and_chooses_its_concept_in_a_dialog(u
     }
 
 
-def test_a_confidence_slides_from_its_old_value(window, tmp_path):
+def test_a_confidence_slides_from_its_old_value(window, tmp_path, monkeypatch):
     """The fake server's answers move other concepts, which a dozen real photos cannot teach."""
     from tests.app.driver import Driver
 
+    monkeypatch.setattr(StandIn, "behind", lambda _, backend: backend)
     client = FakeClient(0)
     client.photos, client.picture = [make_photo(0, width=96, height=64)], lambda *_: jpeg()
     user = Driver(client, tmp_path)

@@ -114,7 +114,7 @@ class SceneSiftApp(App):
             self.device.tick(now)
             self.pictures.tick(now)
             if self.state.account.revoked:
-                self._disconnect("Your sign-in has ended. Unsent changes wait for the next.")
+                self._disconnect("Sign in again. Any unsent changes are kept.")
         self._pointer.look()
 
     def _update(self, _: float) -> None:

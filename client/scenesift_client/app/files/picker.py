@@ -47,6 +47,11 @@ class Listing(Rows):
             self.repaint()
             self._changed()
 
+    def paint(self, painter: Painter, box: Box) -> None:
+        super().paint(painter, box)
+        if not self.entries:
+            painter.text("Nothing to choose here", *box.centre, BODY, "muted", align=0.5)
+
     def paint_row(self, painter: Painter, box: Box, row: int) -> None:
         (path, is_folder), (_, y) = self.entries[row], box.centre
         if is_folder:
@@ -96,8 +101,12 @@ class Picker(Dialog):
         self._finish.text = (
             f"{self._verb} {counted(len(ticked), 'file') if ticked else 'this folder'}"
         )
-        self._finish.disabled = not ticked and bool(error or self._reading.busy)
+        # One slip of a finger should not send every picture on the device.
+        too_wide = self._files and Path.home().is_relative_to(self._folder)
+        self._finish.disabled = not ticked and bool(error or self._reading.busy or too_wide)
         hint = "A folder is added with all the folders in it." if self._files and not ticked else ""
+        if too_wide:
+            hint = "Open a folder, or tick files. Memory cards are under Drives."
         self._note.text = str(error or hint)
 
     def _enter(self, folder: Path) -> None:

@@ -20,6 +20,7 @@ class Correction(Dialog):
     """A form that changes some of a photo's fields."""
 
     correct: Correct
+    closes_on_tap_outside = False
 
     def changes(self) -> dict[str, object]:
         """Read the form. A field that raises ValueError has shown why."""
@@ -45,7 +46,7 @@ class TextDialog(Correction):
         self.correct = correct
         self.fields = {
             "subject": Field("Subject", self.save, photo.subject or ""),
-            "description": Field("Description", self.save, photo.description or ""),
+            "description": Field("Description", self.save, photo.description or "", lines=3),
             "tags": Field("Tags, with commas between", self.save, ", ".join(photo.tags)),
             "credit": Field("Credit", self.save, photo.credit or ""),
         }
@@ -68,9 +69,11 @@ class TimeDialog(Correction):
         day = taken.date() if taken else date.today()
         self._picker = DayPicker(day, Days(day, day), single=True)
         self.calendar = Calendar(self._picker)
-        self.clock = Field("Local time", self.save, f"{taken:%H:%M:%S}" if taken else "", "14:30")
+        self.clock = Field(
+            "Local time", self.save, f"{taken:%H:%M:%S}" if taken else "", "Such as 14:30"
+        )
         offset = offset_text(taken) if taken and taken.tzinfo else ""
-        self.offset = Field("Time zone (optional)", self.save, offset, "UTC+2")
+        self.offset = Field("Time zone (optional)", self.save, offset, "Such as UTC+2")
         buttons = side_by_side(*self.buttons(*["taken_at"] * bool(taken)))
         rows = form(side_by_side(self.clock, self.offset), buttons)
         super().__init__("When was it taken?", self.calendar, rows, width=420)

@@ -76,8 +76,8 @@ class Crosshair(PanZoom):
 class PositionDialog(Correction):
     def __init__(self, photo: Photo, correct: Correct, state: MapState, pictures: Textures) -> None:
         self.correct, self._following = correct, False
-        self.latitude = Field("Latitude", self.save, hint="30.4712")
-        self.longitude = Field("Longitude", self.save, hint="−91.0268")
+        self.latitude = Field("Latitude", self.save, hint="Such as 30.4712")
+        self.longitude = Field("Longitude", self.save, hint="Such as −91.0268")
         view, clearable = state.view, []
         if photo.latitude is not None and photo.longitude is not None:
             x, y = project(photo.latitude, photo.longitude)

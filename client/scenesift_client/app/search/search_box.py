@@ -24,6 +24,10 @@ class SearchBox(TextBox):
             typed=lambda text: search.type(text, time.monotonic()),
         )
         self._search = search
+        # The key that leads here is not text when the box already has the focus.
+        self.field.input_filter = lambda text, _: (
+            "" if text == "/" and not self.field.text else text
+        )
         self._clear = Button("", self._start_over, icon="close", look=QUIET)
         self.height, self.field.font_size = dp(HEIGHT), sp(20)
 

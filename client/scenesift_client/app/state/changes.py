@@ -49,14 +49,14 @@ def undo(photo_id: int, verdict: Verdict, given: int | Write) -> Write:
     return Write("undo", text, fields | {"photo_id": photo_id})
 
 
-def label(photo_id: int, concept: str, present: bool | None) -> Write:
-    fields = {"photo_id": photo_id, "concept": concept, "present": present}
-    return Write("label", f"{answer_text(present)} to “{concept}”: photo {photo_id}", fields)
+def label(photo: Photo, concept: str, present: bool | None) -> Write:
+    fields = {"photo_id": photo.id, "concept": concept, "present": present}
+    return Write("label", f"{answer_text(present)} to “{concept}”: {photo.filename}", fields)
 
 
-def remove_label(photo_id: int, concept: str) -> Write:
-    fields = {"photo_id": photo_id, "concept": concept}
-    return Write("remove_label", f"Take back the answer to “{concept}”: photo {photo_id}", fields)
+def remove_label(photo: Photo, concept: str) -> Write:
+    fields = {"photo_id": photo.id, "concept": concept}
+    return Write("remove_label", f"Take back the answer to “{concept}”: {photo.filename}", fields)
 
 
 def concept(name: str, question: str, synonyms: Sequence[str]) -> Write:

@@ -1,6 +1,7 @@
 """Reading this device's folders: what to show in one, and what to upload from it."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,6 +13,11 @@ _CLUTTER = {"thumbs.db", "desktop.ini", "@eadir", "__macosx", "system volume inf
 # Cameras' small copies and indexes. Some are JPEG or MP4 inside, so the server would take them.
 _LITTER = (".lrf", ".lrv", ".thm", ".scr", ".aae", ".ctg")
 _CLIPS = (".mp4", ".mov", ".avi", ".m4v")
+# How JPEG, PNG, TIFF, WebP, AVI and the family of MP4, MOV, HEIC and AVIF begin.
+_MEDIA = re.compile(
+    rb"\xff\xd8|\x89PNG|II[*+]\0|MM\0[*+]|RIFF....(WEBP|AVI )|....(ftyp|moov|mdat|wide|free|skip)",
+    re.DOTALL,
+)
 _SIDECARS = (".srt", ".xmp")
 
 
@@ -67,7 +73,11 @@ def find_uploads(paths: Iterable[Path]) -> Found:
     for path in files:
         if path.suffix.lower() == ".zip":
             found.skip(path, "It is an archive. Unpack it, and add the folder.")
-        elif path.suffix.lower() not in _SIDECARS:
+        elif path.suffix.lower() in _SIDECARS:
+            continue
+        elif fault := _fault(path):
+            found.skip(path, fault)
+        else:
             kinds = _SIDECARS if is_clip(path) else (".xmp",)
             names = (
                 f"{start}{kind}".lower() for kind in kinds for start in (path, path.with_suffix(""))
@@ -98,6 +108,16 @@ def _walk(paths: Iterable[Path], found: Found, entered: set[Path]) -> Iterator[P
                 yield from _walk((entry.path for entry in entries(path)), found, entered)
         except (ClientError, OSError) as error:
             found.skip(path, str(error))
+
+
+def _fault(path: Path) -> str | None:
+    """Keep other files on the device: they may be private, and the link may be slow."""
+    try:
+        with path.open("rb") as file:
+            known = _MEDIA.match(file.read(12))
+    except OSError as error:
+        return f"Cannot be opened: {error.strerror}."
+    return None if known else "It is not a photo or a clip."
 
 
 def _is_clutter(name: str) -> bool:

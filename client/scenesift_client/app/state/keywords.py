@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import partial
 
-from scenesift_client.api import ClientError, ConceptScore, Question
+from scenesift_client.api import ClientError, ConceptScore, Photo, Question
 from scenesift_client.app.state import changes
 from scenesift_client.app.state.answers import Answer, TapGuard
 from scenesift_client.app.state.calls import Job, is_missing, is_unreachable
@@ -30,14 +30,15 @@ class Change(Answer):
 
 
 class KeywordsState:
-    def __init__(self, writes: Writes, photo_id: int, gone: Job) -> None:
+    def __init__(self, writes: Writes, photo: Photo, gone: Job) -> None:
         self.scores: dict[str, ConceptScore] | None = None
         # Rows are only ever added at the end, so that none moves under a finger.
         self.listed: list[str] = []
         self.before: dict[str, float] = {}
         self.questions: list[Question] = []
         self.request = AfterWrites(writes)
-        self._writes, self._photo_id, self._gone = writes, photo_id, gone
+        self._refreshing = AfterWrites(writes)
+        self._writes, self._photo, self._gone = writes, photo, gone
         self._changes: list[Change] = []
         self._round_start = 0
         self._guard = TapGuard()
@@ -82,7 +83,7 @@ class KeywordsState:
         return bool(own) and own[-1] is not None
 
     def load(self) -> None:
-        client, photo_id = self._writes.backend.client, self._photo_id
+        client, photo_id = self._writes.backend.client, self._photo.id
 
         def fetch() -> tuple[list[ConceptScore], list[Question]]:
             scores = client.photo_concepts(photo_id)
@@ -94,6 +95,11 @@ class KeywordsState:
             self._take(scores)
 
         self.request.call(fetch, show, self._fail)
+
+    def refresh(self) -> None:
+        """Read the estimates again, as after training. The question on screen stays."""
+        read = partial(self._writes.backend.client.photo_concepts, self._photo.id)
+        self._refreshing.call(read, self._take)
 
     def ask_more(self) -> None:
         self._round_start = self._answered
@@ -133,11 +139,11 @@ class KeywordsState:
 
     def _setting(self, concept: str, present: bool | None) -> Write:
         if present is None:
-            return changes.remove_label(self._photo_id, concept)
-        return changes.label(self._photo_id, concept, present)
+            return changes.remove_label(self._photo, concept)
+        return changes.label(self._photo, concept, present)
 
     def _change(self, concept: str, present: bool | None, question: Question | None) -> None:
-        setting = partial(changes.label, self._photo_id) if question else self._setting
+        setting = partial(changes.label, self._photo) if question else self._setting
         change = Change(
             asked=question.text if question else f"{capitalised(concept)}:",
             said="Estimated" if present is None and not question else answer_text(present),

@@ -31,7 +31,7 @@ class PhotoState:
         self.results, self.index, self._awaited_index = results, index, None
         results.reach(index)
         photo = results.photos[index]
-        self.keywords = KeywordsState(self._writes, photo.id, partial(results.verdicts.lose, photo))
+        self.keywords = KeywordsState(self._writes, photo, partial(results.verdicts.lose, photo))
         self.load_keywords()
 
     def close(self) -> None:

@@ -95,7 +95,9 @@ class AppState:
         search = self.search
         search.text, search.like, search.sort = "", None, "newest"
         search.period, search.area, search.unlocated_only = ANY_TIME, None, False
-        search.set_incident(self.adding.incident if self.writes.uploads.finished else None)
+        # A new incident exists only once a photo has joined it.
+        joined = self.writes.uploads.added or self.writes.uploads.duplicates
+        search.set_incident(self.adding.incident if joined else None)
 
     def choose_incident(self, incident: str | None) -> None:
         """Search in it, and add photos to it."""
@@ -161,6 +163,8 @@ class AppState:
         self.incidents.load()
         if self.viewer.keywords and self.viewer.keywords.scores == {}:
             self.viewer.load_keywords()
+        elif self.viewer.keywords and not (self.viewer.hidden or self.server.offline):
+            self.viewer.keywords.refresh()
         if self.teach.active:
             self.teach.refill()
             if not self.lessons.request.busy:

@@ -74,7 +74,7 @@ class TeachState:
         if not (self.queue and self._guard.admits(now)):
             return
         prompt = self.queue.pop(0)
-        write = changes.label(*_cell(prompt.question), present)
+        write = changes.label(prompt.photo, prompt.question.concept, present)
         answer = Taught(prompt.question.text, answer_text(present), prompt, write)
 
         def roll_back(error: ClientError) -> None:
@@ -108,7 +108,9 @@ class TeachState:
 
         self.queue.insert(0, prompt)
         if not self._writes.withdraw(answer.write):
-            self._writes.send(changes.remove_label(*_cell(prompt.question)), None, roll_back)
+            self._writes.send(
+                changes.remove_label(prompt.photo, prompt.question.concept), None, roll_back
+            )
 
     def refill(self) -> None:
         if self.request.busy:

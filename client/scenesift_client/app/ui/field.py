@@ -1,4 +1,4 @@
-"""A field for one line of text."""
+"""A field for text."""
 
 from collections.abc import Callable
 from functools import cache
@@ -47,14 +47,18 @@ class TextBox(Focusable):
     margin = 14
 
     def __init__(
-        self, hint: str, submit: Job, typed: Callable[[str], object] = lambda _: None
+        self,
+        hint: str,
+        submit: Job,
+        typed: Callable[[str], object] = lambda _: None,
+        lines: int = 1,
     ) -> None:
-        super().__init__(size_hint_y=None, height=dp(TARGET))
+        super().__init__(size_hint_y=None, height=dp(TARGET + 20 * (lines - 1)))
         self._typed = typed
         self.field = ShapedInput(
             hint_text=hint,
             font_size=sp(16),
-            multiline=False,
+            multiline=lines > 1,
             text_validate_unfocus=False,
             background_color=(0, 0, 0, 0),
             cursor_width=dp(2),
@@ -82,7 +86,10 @@ class TextBox(Focusable):
     def arrange(self, *_: object) -> None:
         box = self.box
         self.place(self.field, Box(self.margin, 0, max(box.width - 2 * self.margin, 1), box.height))
-        self.field.padding = [0, round((self.height - self.field.line_height) / 2), 0, 0]
+        if self.field.multiline:
+            self.field.padding = [0, dp(12)]
+        else:
+            self.field.padding = [0, round((self.height - self.field.line_height) / 2), 0, 0]
 
     def cursor_at(self, x: float, y: float) -> str:
         return "ibeam"

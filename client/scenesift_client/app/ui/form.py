@@ -15,8 +15,10 @@ T = TypeVar("T")
 
 
 class Field(Column):
-    def __init__(self, label: str, submit: Job, value: str = "", hint: str = "") -> None:
-        self.entry = TextBox(hint, submit, lambda _: self.complain(""))
+    def __init__(
+        self, label: str, submit: Job, value: str = "", hint: str = "", lines: int = 1
+    ) -> None:
+        self.entry = TextBox(hint, submit, lambda _: self.complain(""), lines)
         self._error = Paragraph("", CAPTION, "no")
         heading = Paragraph(label, CAPTION_BOLD, "muted", max_lines=1)
         super().__init__(

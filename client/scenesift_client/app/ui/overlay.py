@@ -23,6 +23,8 @@ _WIDE_MENU = 280
 class Overlay(Painted):
     """Shows a panel under `anchor`, or else in the middle. Esc or a tap outside closes it."""
 
+    closes_on_tap_outside = True
+
     def __init__(self, panel: Panel, anchor: Widget | None = None) -> None:
         super().__init__()
         self._panel, self._anchor = panel, anchor
@@ -56,7 +58,7 @@ class Overlay(Painted):
     def on_touch_down(self, touch: MotionEvent) -> bool:
         if self._panel.collide_point(*touch.pos):
             super().on_touch_down(touch)
-        elif is_press(touch):
+        elif is_press(touch) and self.closes_on_tap_outside:
             self.close()
         return True
 
