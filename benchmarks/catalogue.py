@@ -15,13 +15,13 @@ from sqlalchemy import func, insert, select
 
 from benchmarks.harness import command, empty_home
 from scenesift.controller.encoder import load_encoder, load_features
-from scenesift.model.library import tasks
 from scenesift.model.library.changes import collection
-from scenesift.model.library.encoding import adopt_features
+from scenesift.model.library.content.encoding import adopt_features
+from scenesift.model.library.content.vectors import STORED_TYPE
+from scenesift.model.library.importing.sources import fingerprint
 from scenesift.model.library.library import Library, open_library
 from scenesift.model.library.schema import File, Import, Photo, Source, Vector
-from scenesift.model.library.sources import fingerprint
-from scenesift.model.library.vectors import STORED_TYPE
+from scenesift.model.library.work import tasks
 from scenesift.settings import Settings
 
 PER_FOLDER = 1000

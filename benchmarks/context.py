@@ -22,8 +22,8 @@ from scenesift.model.learning.context.training import train_context
 from scenesift.model.learning.scorers import floats
 from scenesift.model.learning.training import train_concept
 from scenesift.model.learning.words import Detector, Floats
-from scenesift.model.library.catalogue import read_catalogue
-from scenesift.model.library.concepts import add_built_in, by_words
+from scenesift.model.library.importing.catalogue import read_catalogue
+from scenesift.model.library.knowledge.concepts import add_built_in, by_words
 from scenesift.model.library.words import split_words
 from scenesift.model.retrieval.evaluation.experiments import words_for
 from scenesift.model.retrieval.evaluation.photo_set import PhotoSet

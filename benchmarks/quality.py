@@ -13,8 +13,8 @@ import typer
 from benchmarks.harness import PlainEncoder, empty_home, serving, upload_all
 from scenesift.model.features.siglip import SigLip
 from scenesift.model.learning.metrics import average_precision, f1_score
+from scenesift.model.library.content.vectors import load_vectors
 from scenesift.model.library.library import open_library
-from scenesift.model.library.vectors import load_vectors
 from scenesift.settings import Settings
 from scenesift_client.api import Search
 

@@ -21,10 +21,10 @@ from sqlalchemy import insert, select
 from benchmarks.harness import command, empty_home, serving
 from scenesift.controller.encoder import load_encoder, load_features
 from scenesift.model.features.layers import Floats
+from scenesift.model.library.content.vectors import STORED_TYPE, unpack
 from scenesift.model.library.library import open_library
 from scenesift.model.library.schema import Change, File, Photo, Vector
-from scenesift.model.library.vectors import STORED_TYPE, unpack
-from scenesift.model.retrieval.index import Index
+from scenesift.model.retrieval.memory.index import Index
 from scenesift.settings import Settings
 from scenesift_client.api import Area, Client, Search
 

@@ -23,7 +23,7 @@ from scenesift.model.learning.scorers import Flags, Indices, floats
 from scenesift.model.learning.teaching import pick_photos
 from scenesift.model.learning.training import train_concept
 from scenesift.model.learning.words import Detector, Floats
-from scenesift.model.library.catalogue import read_catalogue
+from scenesift.model.library.importing.catalogue import read_catalogue
 from scenesift.model.retrieval.evaluation.experiments import sampled_rows, words_for
 from scenesift.model.retrieval.evaluation.photo_set import PhotoSet
 from scenesift.settings import Settings

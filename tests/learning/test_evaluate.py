@@ -14,7 +14,7 @@ from typer.testing import CliRunner
 from scenesift.controller.cli.commands import app
 from scenesift.errors import InvalidInputError
 from scenesift.model.features.classic import ClassicDescriptors
-from scenesift.model.library.catalogue import read_catalogue
+from scenesift.model.library.importing.catalogue import read_catalogue
 from scenesift.model.retrieval.evaluation.photo_set import PhotoSet
 from tests.pictures import jpeg, random_image
 

@@ -11,10 +11,13 @@ from io import BytesIO
 import httpx
 from sqlalchemy import select
 
-from scenesift.model.library import imports, intake, photos, schema, stored_files
+from scenesift.model.library import schema
 from scenesift.model.library.changes import announce_photos
-from scenesift.model.library.folders import list_files
-from scenesift.model.library.status import read_status
+from scenesift.model.library.content import intake, photos
+from scenesift.model.library.importing import imports
+from scenesift.model.library.importing.folders import list_files
+from scenesift.model.library.storage import stored_files
+from scenesift.model.library.work.status import read_status
 from tests.commands import wait_for
 from tests.pictures import jpeg
 from tests.samples import crop_of, write_files

@@ -7,10 +7,10 @@ import pytest
 
 from scenesift.controller.checks import Doctor
 from scenesift.controller.cli import backing_up
-from scenesift.model.library import intake
+from scenesift.model.library.content import intake
 from scenesift.model.library.library import open_library
-from scenesift.model.library.store import Store
-from scenesift.model.retrieval import rankings
+from scenesift.model.library.storage.store import Store
+from scenesift.model.retrieval.search import rankings
 from scenesift.settings import Settings
 from tests import commands
 from tests.clips import clip, scenes

@@ -16,10 +16,11 @@ from scenesift.controller.checks import Doctor
 from scenesift.controller.cli.checking import prepare
 from scenesift.errors import UnavailableError
 from scenesift.model.features import weights
-from scenesift.model.library import imports, presence, stranded, tasks
+from scenesift.model.library.importing import imports
 from scenesift.model.library.library import open_library
 from scenesift.model.library.schema import Label, Task, now
-from scenesift.model.library.stored_files import sweep_drafts
+from scenesift.model.library.storage.stored_files import sweep_drafts
+from scenesift.model.library.work import presence, stranded, tasks
 from scenesift.settings import Settings
 from tests import commands
 from tests.reliability.load import add_photo, queue_photos, status_of

@@ -11,12 +11,14 @@ from scenesift.controller.api.app import create_app
 from scenesift.controller.batches import Batches
 from scenesift.controller.encoder import load_encoder, load_features
 from scenesift.controller.serving import address_of, listen
-from scenesift.model.library import accounts, imports, tasks, tokens
-from scenesift.model.library.accounts import Role
-from scenesift.model.library.encoding import announce_encoded
-from scenesift.model.library.folders import list_files
+from scenesift.model.library.content.encoding import announce_encoded
+from scenesift.model.library.content.vectors import STORED_TYPE
+from scenesift.model.library.importing import imports
+from scenesift.model.library.importing.folders import list_files
+from scenesift.model.library.people import accounts, tokens
+from scenesift.model.library.people.accounts import Role
 from scenesift.model.library.schema import File, Photo, Task, Vector
-from scenesift.model.library.vectors import STORED_TYPE
+from scenesift.model.library.work import tasks
 from scenesift_client.api import Client
 from tests.pictures import jpeg
 from tests.samples import SAMPLES, sample_jpeg

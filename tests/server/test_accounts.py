@@ -16,10 +16,10 @@ from typer.testing import CliRunner
 
 from scenesift.controller.cli.commands import app
 from scenesift.errors import NotSignedInError, TooManyAttemptsError
-from scenesift.model.library import attempts, passwords, tokens
 from scenesift.model.library.library import open_library
+from scenesift.model.library.people import attempts, passwords, tokens
+from scenesift.model.library.people.signing_in import sign_in
 from scenesift.model.library.schema import Attempt, Base, Label, Token, User, now
-from scenesift.model.library.signing_in import sign_in
 from scenesift.settings import Settings
 from scenesift_client.api import Client, RefusedError
 from tests import commands

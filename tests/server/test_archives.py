@@ -8,11 +8,11 @@ import pytest
 
 from scenesift.controller.cli import uploading
 from scenesift.errors import UnreadableFileError
-from scenesift.model.library import archives
-from scenesift.model.library.catalogue import read_catalogue
-from scenesift.model.library.describing import apply_catalogue, label_from_folders
-from scenesift.model.library.folders import LONE_SIDECAR, list_files
-from scenesift.model.library.sources import read_whole
+from scenesift.model.library.importing import archives
+from scenesift.model.library.importing.catalogue import read_catalogue
+from scenesift.model.library.importing.describing import apply_catalogue, label_from_folders
+from scenesift.model.library.importing.folders import LONE_SIDECAR, list_files
+from scenesift.model.library.importing.sources import read_whole
 from tests.pictures import jpeg
 from tests.samples import write_files
 

@@ -11,11 +11,11 @@ from openpyxl import Workbook
 
 from scenesift.controller.cli.importing import print_report
 from scenesift.errors import InvalidInputError
-from scenesift.model.library.catalogue import read_catalogue
-from scenesift.model.library.catalogue.dates import DateColumn
-from scenesift.model.library.catalogue.degrees import decimal_degrees
-from scenesift.model.library.describing import apply_catalogue, check_rows
-from scenesift.model.library.folders import list_files
+from scenesift.model.library.importing.catalogue import read_catalogue
+from scenesift.model.library.importing.catalogue.dates import DateColumn
+from scenesift.model.library.importing.catalogue.degrees import decimal_degrees
+from scenesift.model.library.importing.describing import apply_catalogue, check_rows
+from scenesift.model.library.importing.folders import list_files
 from scenesift_client.api import ImportReport
 from tests.programs import run_program
 from tests.samples import write_files

@@ -10,9 +10,10 @@ from PIL import Image
 from sqlalchemy import select, update
 
 from scenesift.errors import TooLargeError, UnreadableFileError
-from scenesift.model.library import heartbeat, intake, photos, tasks
+from scenesift.model.library.content import intake, photos
 from scenesift.model.library.library import open_library
 from scenesift.model.library.schema import Photo, Task, now
+from scenesift.model.library.work import heartbeat, tasks
 from scenesift.settings import Settings
 from tests.clips import clip, flight_log, scenes
 from tests.pictures import difference, encode, exif_tags, jpeg, random_image, xmp

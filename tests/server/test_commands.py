@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from scenesift.model.library.library import open_library
-from scenesift.model.library.status import read_status
+from scenesift.model.library.work.status import read_status
 from scenesift.settings import Settings
 from tests import commands
 from tests.pictures import jpeg

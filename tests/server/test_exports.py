@@ -17,8 +17,8 @@ from sqlalchemy import select
 
 from scenesift.model.library.changes import announce_photos
 from scenesift.model.library.schema import Photo, picture_key
-from scenesift.model.retrieval.filters import Search as Wanted
-from scenesift.model.retrieval.results import Results
+from scenesift.model.retrieval.search.filters import Search as Wanted
+from scenesift.model.retrieval.search.results import Results
 from scenesift.view.exports.archive import Member, write_archive
 from scenesift.view.exports.table import csv_rows
 from scenesift_client.api import RefusedError, Search, UnreachableError

@@ -10,7 +10,7 @@ import pytest
 
 from scenesift.controller.api import guard
 from scenesift.errors import NotAllowedError, NotSignedInError
-from scenesift.model.library import accounts, tokens
+from scenesift.model.library.people import accounts, tokens
 from scenesift.view.tiles import BaseMaps
 from scenesift_client.api import Search
 

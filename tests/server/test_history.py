@@ -1,6 +1,6 @@
 """The record of who changed what."""
 
-from scenesift.model.library import history
+from scenesift.model.library.people import history
 from scenesift_client.api import Client, Search
 from tests.pictures import jpeg
 from tests.server.test_accounts import everything_stored

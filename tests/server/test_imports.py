@@ -7,11 +7,13 @@ import sys
 import pytest
 
 from scenesift.controller.cli.uploading import upload_files
-from scenesift.model.library import imports, photos, reading, tasks
-from scenesift.model.library.catalogue import read_catalogue
-from scenesift.model.library.describing import apply_catalogue
-from scenesift.model.library.folders import list_files
-from scenesift.model.library.presence import this_machine
+from scenesift.model.library.content import photos
+from scenesift.model.library.importing import imports, reading
+from scenesift.model.library.importing.catalogue import read_catalogue
+from scenesift.model.library.importing.describing import apply_catalogue
+from scenesift.model.library.importing.folders import list_files
+from scenesift.model.library.work import tasks
+from scenesift.model.library.work.presence import this_machine
 from scenesift_client.api import ImportReport, Search
 from tests.pictures import jpeg
 from tests.samples import HOUSTON, write_files

@@ -1,8 +1,8 @@
 """Labels: through the API, from a catalogue and from folders' names."""
 
-from scenesift.model.library.catalogue import read_catalogue
-from scenesift.model.library.describing import apply_catalogue, label_from_folders
-from scenesift.model.library.folders import list_files
+from scenesift.model.library.importing.catalogue import read_catalogue
+from scenesift.model.library.importing.describing import apply_catalogue, label_from_folders
+from scenesift.model.library.importing.folders import list_files
 from scenesift_client.api import Client
 from tests.pictures import jpeg
 from tests.samples import write_files

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from scenesift.model.retrieval.rankings import Rankings
+from scenesift.model.retrieval.search.rankings import Rankings
 from tests.server.site import Site
 
 

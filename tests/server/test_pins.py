@@ -6,8 +6,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scenesift.model.retrieval import pins
-from scenesift.model.retrieval.columns import Columns
+from scenesift.model.retrieval.memory.columns import Columns
+from scenesift.model.retrieval.search import pins
 from tests.samples import GYOR, HOUSTON
 
 
@@ -46,7 +46,7 @@ def test_pins_share_out_the_photos_and_keep_their_distance(seed, zoom, centre):
     latitudes, longitudes = spread.clip((-90, -180), (90, 180)).T
     ids, columns = np.arange(60), Columns()
     columns.grow(60)
-    columns.put(ids, [None] * 60, [None] * 60, latitudes, longitudes, [None] * 60)
+    columns.put(ids, [False] * 60, [None] * 60, [None] * 60, latitudes, longitudes, [None] * 60)
 
     found = pins.cluster(columns, ids, zoom=zoom, view=None)
 

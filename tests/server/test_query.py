@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from scenesift.errors import InvalidInputError
 from scenesift.model.library.words import split_words
-from scenesift.model.retrieval.query import Names, parse_query
+from scenesift.model.retrieval.search.query import Names, parse_query
 
 CONCEPTS = ["flood", "bridge", "road", "flooded road", "collapsed building", "boat", "road debris"]
 NAMES = {split_words(name): name for name in CONCEPTS} | {

@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from scenesift.model.library.concepts import delete_concept, list_concepts
-from scenesift.model.library.labels import import_labels
+from scenesift.model.library.knowledge.concepts import delete_concept, list_concepts
+from scenesift.model.library.knowledge.labels import import_labels
 from scenesift_client.api import Client, RefusedError
 from tests.server.site import Site
 

@@ -14,7 +14,7 @@ from PIL import Image
 from pypdf import PdfReader
 
 from scenesift.model.library.schema import Photo
-from scenesift.model.retrieval.columns import wall_clock_seconds
+from scenesift.model.retrieval.memory.columns import wall_clock_seconds
 from scenesift.view.report.lettering import Style
 from scenesift.view.report.sheet import BODY, Sheet
 from scenesift.view.report.spread import bulk, unwrapped

@@ -8,9 +8,9 @@ import sys
 import pytest
 
 from scenesift.controller.cli.watching import PATIENCE_SECONDS, Watcher
-from scenesift.model.library.describing import label_from_folders
-from scenesift.model.library.drop_folders import QUIET_SECONDS, DropFolder
-from scenesift.model.library.folders import list_files
+from scenesift.model.library.importing.describing import label_from_folders
+from scenesift.model.library.importing.drop_folders import QUIET_SECONDS, DropFolder
+from scenesift.model.library.importing.folders import list_files
 from scenesift.settings import Settings
 from scenesift_client.api import ImportReport, UnreachableError
 from tests import commands

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scenesift.model.learning.words import Detector, WordsLearner
+from scenesift.model.retrieval.memory.scan import NO_SCORE, PER_LOGIT, VectorTable
 from scenesift.model.retrieval.sample import sample_of
-from scenesift.model.retrieval.scan import NO_SCORE, PER_LOGIT, VectorTable
 
 AXES = np.eye(8, dtype=np.float32)
 QUERY, LOOK, RIVAL, BACKDROP = AXES[:4]

@@ -6,8 +6,8 @@ A change's function name is its action in the history.
 from pydantic import SecretStr
 from sqlalchemy.orm import Session
 
-from scenesift.model.library import accounts, history, passwords, tokens
-from scenesift.model.library.accounts import Role, find_user
+from scenesift.model.library.people import accounts, history, passwords, tokens
+from scenesift.model.library.people.accounts import Role, find_user
 from scenesift.model.library.schema import Token
 from scenesift.view.accounts import (
     HistoryOut,

@@ -7,16 +7,16 @@ from sqlalchemy.exc import OperationalError
 
 from scenesift.lazy import once
 from scenesift.model.features.features import Features
-from scenesift.model.library import tasks
-from scenesift.model.library.encoding import adopt_features, encode_batch
-from scenesift.model.library.intake import printable
+from scenesift.model.library.content.encoding import adopt_features, encode_batch
+from scenesift.model.library.content.intake import printable
+from scenesift.model.library.importing.reading import read_batch
 from scenesift.model.library.library import Library
-from scenesift.model.library.reading import read_batch
-from scenesift.model.library.tasks import Kind
-from scenesift.model.retrieval.context_trainer import ContextTrainer
+from scenesift.model.library.work import tasks
+from scenesift.model.library.work.tasks import Kind
 from scenesift.model.retrieval.meanings import Meanings
-from scenesift.model.retrieval.trained_scores import score_new_photos
-from scenesift.model.retrieval.trainer import Trainer
+from scenesift.model.retrieval.teaching.context_trainer import ContextTrainer
+from scenesift.model.retrieval.teaching.trained_scores import score_new_photos
+from scenesift.model.retrieval.teaching.trainer import Trainer
 
 logger = logging.getLogger(__name__)
 

@@ -17,12 +17,13 @@ from sqlalchemy import func, select, text
 
 from scenesift.controller.encoder import load_encoder
 from scenesift.model.features.weights import check_hashes, find_model
-from scenesift.model.library import photos, stored_files
+from scenesift.model.library.content import photos
 from scenesift.model.library.database import SCHEMA_REVISION
 from scenesift.model.library.library import Library, open_library
 from scenesift.model.library.schema import Task
-from scenesift.model.library.status import read_status
-from scenesift.model.library.stored_files import LostFileError, Needed, reading_from_store
+from scenesift.model.library.storage import stored_files
+from scenesift.model.library.storage.stored_files import LostFileError, Needed, reading_from_store
+from scenesift.model.library.work.status import read_status
 from scenesift.settings import Settings
 from scenesift.view.problems import explain
 from scenesift.view.wording import counted

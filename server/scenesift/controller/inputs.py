@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from scenesift.model.library.fields import Line
-from scenesift.model.retrieval.filters import Area, Search, parse_time
+from scenesift.model.retrieval.search.filters import Area, Search, parse_time
 
 MAX_ID = 2**31 - 1
 MAX_PAGE = 500

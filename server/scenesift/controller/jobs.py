@@ -21,13 +21,13 @@ from huey.serializer import JSONSerializer
 
 from scenesift.controller.batches import Batches
 from scenesift.controller.encoder import load_features
-from scenesift.model.library import heartbeat, tasks
 from scenesift.model.library.library import Library, open_library
-from scenesift.model.library.replies import forget_old_replies
-from scenesift.model.library.stored_files import sweep_drafts
-from scenesift.model.library.stranded import settle_stranded
-from scenesift.model.library.tasks import Kind
-from scenesift.model.retrieval.rankings import Rankings
+from scenesift.model.library.people.replies import forget_old_replies
+from scenesift.model.library.storage.stored_files import sweep_drafts
+from scenesift.model.library.work import heartbeat, tasks
+from scenesift.model.library.work.stranded import settle_stranded
+from scenesift.model.library.work.tasks import Kind
+from scenesift.model.retrieval.search.rankings import Rankings
 from scenesift.settings import Settings
 from scenesift.view.problems import explain
 

@@ -11,7 +11,7 @@ from sqlalchemy.exc import OperationalError
 
 from scenesift.model.library.database import Database
 from scenesift.model.library.schema import Task
-from scenesift.model.library.tasks import Kind
+from scenesift.model.library.work.tasks import Kind
 
 _SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60)
 

@@ -4,7 +4,7 @@ from typing import Any, Self
 
 from pydantic import Field
 
-from scenesift.model.library.accounts import Role
+from scenesift.model.library.people.accounts import Role
 from scenesift.model.library.schema import Token
 from scenesift.view.schemas import Out, Utc
 

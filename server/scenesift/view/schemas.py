@@ -5,14 +5,14 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from scenesift.model.library.feedback import Flag
+from scenesift.model.library.knowledge.feedback import Flag
+from scenesift.model.library.knowledge.trainings import TrainingResult
 from scenesift.model.library.schema import Photo, Verdict
-from scenesift.model.library.trainings import TrainingResult
-from scenesift.model.retrieval.pages import Hit, Page
-from scenesift.model.retrieval.pins import Pin
-from scenesift.model.retrieval.query import Term
-from scenesift.model.retrieval.searcher import ConceptScore
-from scenesift.model.retrieval.teacher import Question
+from scenesift.model.retrieval.search.pages import Hit, Page
+from scenesift.model.retrieval.search.pins import Pin
+from scenesift.model.retrieval.search.query import Term
+from scenesift.model.retrieval.search.searcher import ConceptScore
+from scenesift.model.retrieval.teaching.teacher import Question
 
 API_ROOT = "/api/v1"
 

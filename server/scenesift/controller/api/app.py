@@ -33,8 +33,8 @@ from scenesift.controller.encoder import load_features
 from scenesift.controller.metrics import Metrics
 from scenesift.errors import SceneSiftError, TooManyAttemptsError
 from scenesift.model.library.library import open_library
-from scenesift.model.retrieval.searcher import Searcher
-from scenesift.model.retrieval.teacher import Teacher
+from scenesift.model.retrieval.search.searcher import Searcher
+from scenesift.model.retrieval.teaching.teacher import Teacher
 from scenesift.settings import Settings
 from scenesift.view import problems
 from scenesift.view.schemas import API_ROOT

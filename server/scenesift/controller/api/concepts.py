@@ -6,8 +6,10 @@ from sqlalchemy.orm import Session
 from scenesift.controller.api.guard import Analyst, guarded_router
 from scenesift.controller.api.services import Server
 from scenesift.controller.api.writes import Outcome, Write
-from scenesift.model.library import concepts, history, labels, tasks
 from scenesift.model.library.fields import ConceptChanges, NewConcept
+from scenesift.model.library.knowledge import concepts, labels
+from scenesift.model.library.people import history
+from scenesift.model.library.work import tasks
 from scenesift.view.schemas import ConceptOut, ConceptsOut
 
 router = guarded_router("concepts")

@@ -11,12 +11,13 @@ from scenesift.controller.api.services import Server
 from scenesift.controller.api.writes import Outcome, Write
 from scenesift.controller.inputs import RowId
 from scenesift.errors import ConflictError
-from scenesift.model.library import detectors, history, trainings
-from scenesift.model.library.concepts import MAX_CONCEPTS, find_concept
 from scenesift.model.library.fields import Name, Strict
-from scenesift.model.library.trainings import JobState
-from scenesift.model.retrieval import sharing
-from scenesift.model.retrieval.trained_scores import Trained, put_in_service, score_all
+from scenesift.model.library.knowledge import detectors, trainings
+from scenesift.model.library.knowledge.concepts import MAX_CONCEPTS, find_concept
+from scenesift.model.library.knowledge.trainings import JobState
+from scenesift.model.library.people import history
+from scenesift.model.retrieval.teaching import sharing
+from scenesift.model.retrieval.teaching.trained_scores import Trained, put_in_service, score_all
 from scenesift.view.schemas import DetectorsOut, ImportedDetectorsOut
 
 router = guarded_router("detectors")

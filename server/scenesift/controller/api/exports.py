@@ -9,7 +9,7 @@ from fastapi.responses import StreamingResponse
 from scenesift.controller.api.guard import guarded_router
 from scenesift.controller.api.services import Server
 from scenesift.controller.inputs import SearchFields
-from scenesift.model.retrieval.results import Results
+from scenesift.model.retrieval.search.results import Results
 from scenesift.view.exports import FORMATS, export
 
 router = guarded_router("export")

@@ -7,8 +7,9 @@ from scenesift.controller.api.guard import Admin, Analyst, Viewer, guarded_route
 from scenesift.controller.api.services import Server
 from scenesift.controller.api.writes import Outcome, Write
 from scenesift.controller.inputs import RowId
-from scenesift.model.library import feedback, history
 from scenesift.model.library.fields import Line, Strict
+from scenesift.model.library.knowledge import feedback
+from scenesift.model.library.people import history
 from scenesift.model.library.schema import Feedback, Verdict
 from scenesift.view.schemas import FeedbackListOut, FeedbackOut, FlagOut, FlagsOut
 

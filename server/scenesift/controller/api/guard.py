@@ -12,11 +12,11 @@ from starlette.types import Message
 
 from scenesift.controller.api.services import services_of
 from scenesift.errors import NotSignedInError
-from scenesift.model.library import accounts, tokens
-from scenesift.model.library.accounts import Role
-from scenesift.model.library.intake import MAX_FILE_BYTES
+from scenesift.model.library.content.intake import MAX_FILE_BYTES
 from scenesift.model.library.media import MAX_SIDECAR_BYTES
 from scenesift.model.library.media.picture import MAX_PICTURE_BYTES
+from scenesift.model.library.people import accounts, tokens
+from scenesift.model.library.people.accounts import Role
 from scenesift.model.library.schema import Token, User
 
 MAX_JSON_BYTES = 1024**2

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from scenesift.controller.api.guard import guarded_router
 from scenesift.controller.api.services import Server
-from scenesift.model.library.incidents import IncidentCount, count_by_incident
+from scenesift.model.library.content.incidents import IncidentCount, count_by_incident
 
 router = guarded_router("incidents")
 

@@ -8,10 +8,11 @@ from scenesift.controller.api.guard import Analyst, guarded_router
 from scenesift.controller.api.services import Server
 from scenesift.controller.api.writes import Outcome, Write
 from scenesift.controller.inputs import RowId
-from scenesift.model.library import history, labels
-from scenesift.model.library.concepts import find_concept
+from scenesift.model.library.content.photos import find_photo
 from scenesift.model.library.fields import Strict
-from scenesift.model.library.photos import find_photo
+from scenesift.model.library.knowledge import labels
+from scenesift.model.library.knowledge.concepts import find_concept
+from scenesift.model.library.people import history
 from scenesift.view.schemas import ConceptScoresOut
 
 router = guarded_router("labels")

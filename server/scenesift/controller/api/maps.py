@@ -6,10 +6,10 @@ from sqlalchemy.orm import Session
 from scenesift.controller.api.guard import Admin, Viewer, guarded_router
 from scenesift.controller.api.services import Server, Services
 from scenesift.controller.api.writes import Outcome, Write
-from scenesift.model.library import history
-from scenesift.model.library.accounts import Role, has_role
 from scenesift.model.library.changes import collection
 from scenesift.model.library.fields import Strict
+from scenesift.model.library.people import history
+from scenesift.model.library.people.accounts import Role, has_role
 from scenesift.model.library.schema import User
 from scenesift.view.schemas import MapOut
 from scenesift.view.tiles import TileSource

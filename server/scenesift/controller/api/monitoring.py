@@ -13,7 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from scenesift.controller.api.guard import authenticate, bearer, open_router
 from scenesift.controller.metrics import Metrics
-from scenesift.model.library.accounts import Role, require_role
+from scenesift.model.library.people.accounts import Role, require_role
 from scenesift.model.retrieval.stages import timing_stages
 
 public_router = open_router("status")

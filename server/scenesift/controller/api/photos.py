@@ -13,14 +13,15 @@ from scenesift.controller.api.services import Server
 from scenesift.controller.api.writes import Outcome, Write
 from scenesift.controller.inputs import RowId
 from scenesift.errors import InvalidInputError, SceneSiftError
-from scenesift.model.library import history, photos
-from scenesift.model.library.accounts import Role, has_role
 from scenesift.model.library.changes import announce_photos
+from scenesift.model.library.content import photos
+from scenesift.model.library.content.intake import take_in
 from scenesift.model.library.fields import Line, Name, PhotoFields, split_list
-from scenesift.model.library.intake import take_in
-from scenesift.model.library.labels import import_labels
+from scenesift.model.library.knowledge.labels import import_labels
 from scenesift.model.library.media import MAX_SIDECAR_BYTES
-from scenesift.model.retrieval.pages import Hit
+from scenesift.model.library.people import history
+from scenesift.model.library.people.accounts import Role, has_role
+from scenesift.model.retrieval.search.pages import Hit
 from scenesift.view.schemas import PhotoOut
 
 router = guarded_router("photos")

@@ -12,8 +12,8 @@ from scenesift.controller.api.guard import Admin, guarded_router
 from scenesift.controller.api.services import Server, Services
 from scenesift.controller.inputs import RowId
 from scenesift.errors import NotFoundError
+from scenesift.model.library.content.photos import find_photo, original_withheld
 from scenesift.model.library.media import render_preview
-from scenesift.model.library.photos import find_photo, original_withheld
 from scenesift.model.library.schema import File, Photo
 
 router = guarded_router("pictures")

@@ -11,8 +11,8 @@ from scenesift.controller.api.guard import guarded_router
 from scenesift.controller.api.services import Server
 from scenesift.controller.inputs import DEFAULT_PAGE, PageFields, PageSize, SearchFields
 from scenesift.model.library.media import read_picture
-from scenesift.model.retrieval.filters import Area
-from scenesift.model.retrieval.pins import MAX_ZOOM
+from scenesift.model.retrieval.search.filters import Area
+from scenesift.model.retrieval.search.pins import MAX_ZOOM
 from scenesift.view.schemas import (
     ByPhotoOut,
     ConceptCountOut,

@@ -7,8 +7,8 @@ from fastapi import Depends, Request
 
 from scenesift.model.features.features import Features
 from scenesift.model.library.library import Library
-from scenesift.model.retrieval.searcher import Searcher
-from scenesift.model.retrieval.teacher import Teacher
+from scenesift.model.retrieval.search.searcher import Searcher
+from scenesift.model.retrieval.teaching.teacher import Teacher
 from scenesift.view.tiles import BaseMaps
 
 

@@ -10,8 +10,8 @@ from scenesift.controller.api.guard import Viewer, guarded_router, open_router, 
 from scenesift.controller.api.services import Server
 from scenesift.controller.api.writes import Outcome, Write
 from scenesift.errors import NotAllowedError
-from scenesift.model.library import accounts, passwords, signing_in, tokens
 from scenesift.model.library.fields import Name, Strict
+from scenesift.model.library.people import accounts, passwords, signing_in, tokens
 from scenesift.view.accounts import NewTokenOut, UserOut
 
 public_router = open_router("accounts")

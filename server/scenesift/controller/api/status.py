@@ -3,9 +3,9 @@
 from scenesift.controller.api.guard import guarded_router, open_router
 from scenesift.controller.api.services import Server
 from scenesift.controller.inputs import RowId
-from scenesift.model.library import imports
 from scenesift.model.library.changes import collection
-from scenesift.model.library.status import Status, read_status
+from scenesift.model.library.importing import imports
+from scenesift.model.library.work.status import Status, read_status
 from scenesift.view.schemas import HealthOut, ImportOut
 
 public_router = open_router("status")

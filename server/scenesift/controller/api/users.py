@@ -11,8 +11,8 @@ from scenesift.controller.api.services import Server
 from scenesift.controller.api.signing_in import Password
 from scenesift.controller.api.writes import Outcome, Write
 from scenesift.controller.inputs import DEFAULT_PAGE, PageSize, RowId
-from scenesift.model.library.accounts import Role
 from scenesift.model.library.fields import Name, Strict
+from scenesift.model.library.people.accounts import Role
 from scenesift.view.accounts import (
     HistoryOut,
     NewTokenOut,

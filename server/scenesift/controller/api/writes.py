@@ -13,7 +13,7 @@ from sqlalchemy.orm import Session
 from scenesift.controller.api.guard import token_of
 from scenesift.controller.api.services import services_of
 from scenesift.errors import NotSignedInError
-from scenesift.model.library import history, replies
+from scenesift.model.library.people import history, replies
 from scenesift.model.library.schema import Photo, Reply, Token
 
 Outcome = tuple[int, BaseModel | None]

@@ -17,8 +17,8 @@ from scenesift.model.library import backup
 from scenesift.model.library.database import SQLITE_FILE
 from scenesift.model.library.library import Library, open_library
 from scenesift.model.library.schema import File
-from scenesift.model.library.store import sync_folder
-from scenesift.model.library.stored_files import WRONG_DATABASE, orphans
+from scenesift.model.library.storage.store import sync_folder
+from scenesift.model.library.storage.stored_files import WRONG_DATABASE, orphans
 from scenesift.settings import Settings
 from scenesift.view.wording import counted
 

@@ -13,7 +13,7 @@ from scenesift.controller.encoder import load_encoder
 from scenesift.errors import InvalidInputError
 from scenesift.model.features.classic import ClassicDescriptors
 from scenesift.model.features.extractor import Extractor
-from scenesift.model.library.intake import printable
+from scenesift.model.library.content.intake import printable
 from scenesift.model.retrieval.evaluation.experiments import Evaluation, evaluate
 from scenesift.settings import Settings
 from scenesift.view.evaluation_report import tables

@@ -73,7 +73,7 @@ def _fetch(
         return
 
     from scenesift.controller.inputs import SearchFields
-    from scenesift.model.retrieval.results import Results
+    from scenesift.model.retrieval.search.results import Results
     from scenesift.view import exports
     from scenesift.view.tiles import BaseMaps
 

@@ -16,14 +16,15 @@ from scenesift.controller.cli.terminal import notes, progress_bar, results
 from scenesift.controller.cli.uploading import PutOffError, upload_files, wait_for_training
 from scenesift.controller.processes import Supervised
 from scenesift.errors import InvalidInputError
-from scenesift.model.library import imports, tasks
-from scenesift.model.library.catalogue import Catalogue
-from scenesift.model.library.describing import apply_catalogue, label_from_folders
+from scenesift.model.library.content.intake import printable
 from scenesift.model.library.fields import MAX_NAME_CHARACTERS
-from scenesift.model.library.folders import Listing, list_files
-from scenesift.model.library.intake import printable
+from scenesift.model.library.importing import imports
+from scenesift.model.library.importing.catalogue import Catalogue
+from scenesift.model.library.importing.describing import apply_catalogue, label_from_folders
+from scenesift.model.library.importing.folders import Listing, list_files
 from scenesift.model.library.library import Library
-from scenesift.model.library.status import read_status
+from scenesift.model.library.work import tasks
+from scenesift.model.library.work.status import read_status
 from scenesift.settings import Settings
 from scenesift.view.wording import counted
 from scenesift_client.api import Client, ImportReport, Skipped

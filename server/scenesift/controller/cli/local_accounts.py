@@ -5,9 +5,9 @@ from typing import Any, TypeVar
 
 from scenesift.controller import administration
 from scenesift.controller.administration import hashed
-from scenesift.model.library import history
-from scenesift.model.library.accounts import Role
 from scenesift.model.library.library import Library
+from scenesift.model.library.people import history
+from scenesift.model.library.people.accounts import Role
 from scenesift.view.accounts import HistoryOut, NewTokenOut, TokenOut, UserOut
 
 T = TypeVar("T")

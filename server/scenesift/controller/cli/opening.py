@@ -14,7 +14,7 @@ from scenesift.controller.cli.terminal import notes
 from scenesift.controller.cli.uploading import upload_files
 from scenesift.controller.processes import Supervised
 from scenesift.errors import UnavailableError
-from scenesift.model.library.folders import Listing
+from scenesift.model.library.importing.folders import Listing
 from scenesift.model.library.library import Library
 from scenesift.settings import Settings
 from scenesift.view.tiles import BaseMaps

@@ -12,7 +12,7 @@ from scenesift.controller.logs import configure_logging
 from scenesift.controller.processes import Supervised
 from scenesift.model.features.weights import fetch_model
 from scenesift.model.library.library import Library, open_library
-from scenesift.model.library.stored_files import require_own_store
+from scenesift.model.library.storage.stored_files import require_own_store
 from scenesift.settings import Settings
 
 logger = logging.getLogger(__name__)

@@ -14,7 +14,7 @@ from scenesift_client.api import Client
 
 if TYPE_CHECKING:
     from scenesift.model.library.library import Library
-    from scenesift.model.retrieval.searcher import Searcher
+    from scenesift.model.retrieval.search.searcher import Searcher
 
 
 def warn_if_unfinished(status: Any) -> None:
@@ -29,8 +29,8 @@ def open_searcher(settings: Settings) -> tuple["Library", "Searcher"]:
     """Load the index in this process, for when no server has it."""
     from scenesift.controller.cli.running import prepare
     from scenesift.controller.encoder import load_features
-    from scenesift.model.library.status import read_status
-    from scenesift.model.retrieval.searcher import Searcher
+    from scenesift.model.library.work.status import read_status
+    from scenesift.model.retrieval.search.searcher import Searcher
 
     library = prepare(settings)
     with library.database.reading() as db:

@@ -11,10 +11,10 @@ from scenesift.controller.cli.connecting import named_server
 from scenesift.controller.cli.terminal import progress_bar, results
 from scenesift.controller.encoder import load_features
 from scenesift.errors import InvalidInputError, UnavailableError
-from scenesift.model.library import trainings
-from scenesift.model.library.history import recording
+from scenesift.model.library.knowledge import trainings
 from scenesift.model.library.library import open_library
-from scenesift.model.retrieval import sharing
+from scenesift.model.library.people.history import recording
+from scenesift.model.retrieval.teaching import sharing
 from scenesift.settings import Settings
 from scenesift.view.wording import counted
 from scenesift_client import api

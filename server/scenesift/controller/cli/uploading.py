@@ -9,10 +9,10 @@ from rich.progress import Progress
 
 from scenesift.controller.cli.terminal import progress_bar
 from scenesift.errors import UnavailableError, UnreadableFileError
-from scenesift.model.library.folders import Listing
-from scenesift.model.library.intake import printable
-from scenesift.model.library.sidecars import read_sidecar
-from scenesift.model.library.sources import open_source, unreadable
+from scenesift.model.library.content.intake import printable
+from scenesift.model.library.importing.folders import Listing
+from scenesift.model.library.importing.sidecars import read_sidecar
+from scenesift.model.library.importing.sources import open_source, unreadable
 from scenesift.view.wording import counted
 from scenesift_client.api import Client, ImportReport, Photo, RefusedError, Skipped
 

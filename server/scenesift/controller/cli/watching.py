@@ -9,10 +9,10 @@ from pathlib import Path
 from scenesift.controller.cli import importing
 from scenesift.controller.cli.terminal import notes
 from scenesift.controller.cli.uploading import PutOffError
-from scenesift.model.library.describing import check_rows
-from scenesift.model.library.drop_folders import DropFolder
-from scenesift.model.library.folders import Listing
-from scenesift.model.library.intake import printable
+from scenesift.model.library.content.intake import printable
+from scenesift.model.library.importing.describing import check_rows
+from scenesift.model.library.importing.drop_folders import DropFolder
+from scenesift.model.library.importing.folders import Listing
 from scenesift.settings import Settings
 from scenesift_client.api import ImportReport, RefusedError, Skipped, UnreachableError
 

@@ -16,7 +16,7 @@ from sqlalchemy.exc import ArgumentError
 from sqlalchemy.orm import Session
 
 from scenesift.errors import InvalidInputError, UnavailableError
-from scenesift.model.library.presence import connection_name
+from scenesift.model.library.work.presence import connection_name
 
 if TYPE_CHECKING:
     from alembic.config import Config

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from scenesift.model.library import accounts, concepts, home_token
 from scenesift.model.library.database import Database, database_address
+from scenesift.model.library.knowledge import concepts
+from scenesift.model.library.people import accounts, home_token
 from scenesift.model.library.places import Places
 from scenesift.model.library.schema import Collection, User
-from scenesift.model.library.store import Store
+from scenesift.model.library.storage.store import Store
 from scenesift.settings import Settings
 
 

@@ -5,7 +5,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from scenesift.model.library.schema import Photo
-from scenesift.model.retrieval.columns import Ids
+from scenesift.model.retrieval.memory.columns import Ids
 
 SAMPLE_PHOTOS = 4096
 

@@ -7,7 +7,7 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from scenesift.model.library.intake import printable
+from scenesift.model.library.content.intake import printable
 
 PAPER, OURS, BASELINE = "#0072B2", "#D55E00", "#6B7280"
 _LONGEST_NAME = 28

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from scenesift.model.retrieval.results import Results
+from scenesift.model.retrieval.search.results import Results
 from scenesift.view.exports.geojson import write_geojson
 from scenesift.view.exports.kmz import write_kmz
 from scenesift.view.exports.originals import write_originals

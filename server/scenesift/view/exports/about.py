@@ -3,8 +3,8 @@
 from dataclasses import asdict
 from datetime import UTC, datetime
 
-from scenesift.model.retrieval.filters import Search
-from scenesift.model.retrieval.results import Results
+from scenesift.model.retrieval.search.filters import Search
+from scenesift.model.retrieval.search.results import Results
 from scenesift.view.wording import counted, moment, read_as
 
 _SCOPES = {"all": "Unlikely matches are included", "less_likely": "Only unlikely matches"}

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pydantic_core import to_json
 
-from scenesift.model.retrieval.results import Record, Results
+from scenesift.model.retrieval.search.results import Record, Results
 from scenesift.view.exports.about import describe
 
 

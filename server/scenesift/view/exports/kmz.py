@@ -7,7 +7,7 @@ from tempfile import TemporaryFile
 
 from scenesift.errors import NotFoundError
 from scenesift.model.library.schema import picture_key
-from scenesift.model.retrieval.results import Record, Results
+from scenesift.model.retrieval.search.results import Record, Results
 from scenesift.view.exports.about import describe
 from scenesift.view.exports.archive import Member, spooled, write_archive
 from scenesift.view.wording import file_or_frame

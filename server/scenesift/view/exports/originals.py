@@ -10,8 +10,8 @@ from tempfile import TemporaryFile
 from typing import IO
 
 from scenesift.errors import NotFoundError
-from scenesift.model.library.store import Store
-from scenesift.model.retrieval.results import Record, Results
+from scenesift.model.library.storage.store import Store
+from scenesift.model.retrieval.search.results import Record, Results
 from scenesift.view.exports.about import describe
 from scenesift.view.exports.archive import Member, blocks, spooled, write_archive
 from scenesift.view.exports.table import csv_header, csv_rows

@@ -5,7 +5,7 @@ from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator, Sequence
 from io import StringIO
 
-from scenesift.model.retrieval.results import Record, Results
+from scenesift.model.retrieval.search.results import Record, Results
 
 _FORMULA_STARTS = frozenset("=+-@\t\r\n")
 

@@ -4,8 +4,8 @@ import threading
 
 import numpy as np
 
-from scenesift.model.retrieval.results import Results
-from scenesift.model.retrieval.summary import Summary, Tally, summarise
+from scenesift.model.retrieval.search.results import Results
+from scenesift.model.retrieval.search.summary import Summary, Tally, summarise
 from scenesift.view.exports.about import search_facts
 from scenesift.view.report import sheet as look
 from scenesift.view.report.gallery import draw_gallery

@@ -6,8 +6,8 @@ from PIL import UnidentifiedImageError
 
 from scenesift.errors import NotFoundError
 from scenesift.model.library.schema import picture_key
-from scenesift.model.library.store import Store
-from scenesift.model.retrieval.results import Record
+from scenesift.model.library.storage.store import Store
+from scenesift.model.retrieval.search.results import Record
 from scenesift.view.report import sheet as look
 from scenesift.view.report.lettering import Style
 from scenesift.view.report.sheet import LEFT, MUTED, SMALL_STRONG, WIDTH, Sheet

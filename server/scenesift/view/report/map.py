@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from reportlab.lib.colors import Color
 
 from scenesift.model.library.places import EARTH_RADIUS_KM
-from scenesift.model.retrieval.summary import Summary
+from scenesift.model.retrieval.search.summary import Summary
 from scenesift.view.report import sheet as look
 from scenesift.view.report.lettering import Style
 from scenesift.view.report.sheet import INK, LEFT, MUTED, RIGHT, SMALL, WHITE, WIDTH, Sheet

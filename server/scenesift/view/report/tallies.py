@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from scenesift.model.retrieval.summary import Summary, Tally
+from scenesift.model.retrieval.search.summary import Summary, Tally
 from scenesift.view.report import sheet as look
 from scenesift.view.report.sheet import BODY, LEFT, RIGHT, RULE, SMALL, STRONG, Sheet
 from scenesift.view.wording import counted

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from scenesift.model.retrieval.summary import Summary
+from scenesift.model.retrieval.search.summary import Summary
 from scenesift.view.report import sheet as look
 from scenesift.view.report.sheet import LEFT, MUTED, RIGHT, RULE, SMALL, Sheet
 from scenesift.view.report.spread import bulk, round_step

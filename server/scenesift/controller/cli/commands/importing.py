@@ -31,7 +31,7 @@ def import_photos(
 ) -> None:
     """Copy photos into the collection, and return when all are searchable."""
     from scenesift.controller.cli import importing, watching
-    from scenesift.model.library.catalogue import read_catalogue
+    from scenesift.model.library.importing.catalogue import read_catalogue
 
     settings = load_settings()
     rows = read_catalogue(catalogue, day_first=day_first) if catalogue else None

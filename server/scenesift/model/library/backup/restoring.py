@@ -8,12 +8,12 @@ from sqlalchemy import MetaData, delete, func, select, text, update
 from sqlalchemy.orm import Session
 
 from scenesift.errors import ConflictError, UnavailableError
-from scenesift.model.library import history, stored_files
 from scenesift.model.library.backup import rows, tape
 from scenesift.model.library.backup.tape import Header, OnProgress, Summary
 from scenesift.model.library.changes import collection
 from scenesift.model.library.database import SCHEMA_REVISION, known_revisions, migrate
 from scenesift.model.library.library import Library
+from scenesift.model.library.people import history
 from scenesift.model.library.schema import (
     Base,
     Change,
@@ -24,7 +24,8 @@ from scenesift.model.library.schema import (
     User,
     now,
 )
-from scenesift.model.library.store import Kind, Store
+from scenesift.model.library.storage import stored_files
+from scenesift.model.library.storage.store import Kind, Store
 
 _IN_MEMORY_BYTES = 64 * 1024**2
 

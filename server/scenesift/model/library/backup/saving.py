@@ -13,14 +13,14 @@ from typing import IO
 
 from sqlalchemy import func, select
 
-from scenesift.model.library import stored_files
 from scenesift.model.library.backup import rows
 from scenesift.model.library.backup.tape import FORMAT_VERSION, Header, OnProgress, Summary, Writer
 from scenesift.model.library.database import SCHEMA_REVISION
 from scenesift.model.library.library import Library
-from scenesift.model.library.presence import this_machine
 from scenesift.model.library.schema import Base, Photo
-from scenesift.model.library.stored_files import LostFileError, Needed
+from scenesift.model.library.storage import stored_files
+from scenesift.model.library.storage.stored_files import LostFileError, Needed
+from scenesift.model.library.work.presence import this_machine
 
 # A restore must not revive a token that was revoked since, or let a laptop's into a team's server.
 _LEFT_OUT = ("tokens", "attempts")

@@ -17,7 +17,7 @@ from typing import IO
 from pydantic import BaseModel, ValidationError
 
 from scenesift.errors import InvalidInputError, UnavailableError
-from scenesift.model.library.stored_files import (
+from scenesift.model.library.storage.stored_files import (
     CHUNK_BYTES,
     LostFileError,
     reading_from_store,

@@ -19,8 +19,8 @@ from scenesift.model.learning.experiment import (
 )
 from scenesift.model.learning.scorers import Indices
 from scenesift.model.learning.words import Detector, Floats, WordsLearner
-from scenesift.model.library.catalogue import Catalogue, read_catalogue
-from scenesift.model.library.concepts import add_built_in, by_words
+from scenesift.model.library.importing.catalogue import Catalogue, read_catalogue
+from scenesift.model.library.knowledge.concepts import add_built_in, by_words
 from scenesift.model.library.words import split_words
 from scenesift.model.retrieval.evaluation.photo_set import PhotoSet
 from scenesift.model.retrieval.meanings import Meanings

@@ -13,10 +13,10 @@ from PIL import Image
 from scenesift.errors import UnreadableFileError
 from scenesift.model.features.extractor import Extractor
 from scenesift.model.learning.words import Floats
-from scenesift.model.library.catalogue import Catalogue
-from scenesift.model.library.intake import check_size
+from scenesift.model.library.content.intake import check_size
+from scenesift.model.library.content.vectors import STORED_TYPE
+from scenesift.model.library.importing.catalogue import Catalogue
 from scenesift.model.library.media import read_picture
-from scenesift.model.library.vectors import STORED_TYPE
 
 _BATCH = 16
 

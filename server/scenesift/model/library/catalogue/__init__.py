@@ -1,6 +1,0 @@
-"""Catalogues: CSV files and workbooks with a row of text, facts and labels for each photo."""
-
-from scenesift.model.library.catalogue.columns import concept_name
-from scenesift.model.library.catalogue.rows import Catalogue, Row, read_catalogue
-
-__all__ = ["Catalogue", "Row", "concept_name", "read_catalogue"]

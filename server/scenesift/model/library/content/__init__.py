@@ -1,0 +1,1 @@
+"""Photos' records and vectors: adding, correcting and deleting them."""

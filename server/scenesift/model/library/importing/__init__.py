@@ -1,0 +1,1 @@
+"""Bringing files in from folders, archives and catalogues."""

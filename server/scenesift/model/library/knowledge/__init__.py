@@ -1,0 +1,1 @@
+"""Concepts, and what people and detectors have said of them."""

@@ -1,0 +1,1 @@
+"""The files beside the database, in a folder or on S3."""

@@ -1,0 +1,1 @@
+"""The background work still to do, and who is doing it."""

@@ -1,0 +1,1 @@
+"""The copy of the collection that each API process keeps in memory."""

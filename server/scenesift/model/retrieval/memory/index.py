@@ -1,0 +1,116 @@
+"""The in-memory copy of the collection that searches scan, and keeping it current."""
+
+from typing import Any
+
+import numpy as np
+from sqlalchemy import Select, func, select
+from sqlalchemy.orm import Session
+
+from scenesift.model.features.features import Features
+from scenesift.model.learning.adapting import Correction, Sample
+from scenesift.model.library.content import vectors
+from scenesift.model.library.schema import (
+    Change,
+    Collection,
+    Feedback,
+    FileIncident,
+    Label,
+    Photo,
+    Vector,
+)
+from scenesift.model.retrieval.meanings import Meanings
+from scenesift.model.retrieval.memory.columns import Columns, Ids, Mask, grown
+from scenesift.model.retrieval.memory.concept_scores import ConceptScores
+from scenesift.model.retrieval.memory.scan import VectorTable
+from scenesift.model.retrieval.memory.text_index import TextIndex
+from scenesift.model.retrieval.memory.verdicts import Verdicts
+from scenesift.model.retrieval.sample import sample_of
+from scenesift.model.retrieval.search.query import Names
+from scenesift.model.retrieval.stages import stage
+
+_LOADED_AT_ONCE = 2048
+
+
+class Index:
+    """Not safe for threads: the caller holds one lock around refreshing and reading."""
+
+    def __init__(self, features: Features) -> None:
+        self.encoder = encoder = features.encoder
+        self.meanings = Meanings(encoder)
+        self.columns, self.text = Columns(), TextIndex()
+        self.vectors = VectorTable(encoder.centre)
+        self.incidents: dict[int, Mask] = {}
+        self.concepts = ConceptScores(features, self.meanings, self.vectors)
+        self.verdicts = Verdicts()
+        # What each query has learned from its verdicts, by its key and its phrases as spelt.
+        self.corrections: dict[tuple[int, frozenset[str]], Correction] = {}
+        self.revision = -1
+        self._encoded_numbers: Ids = np.zeros(0, np.int64)
+        self.sample_ids: Ids = np.zeros(0, np.int64)
+
+    @property
+    def names(self) -> Names:
+        return Names(self.concepts.names, self.text.is_place)
+
+    @stage("refresh")
+    def refresh(self, db: Session) -> None:
+        """Catch up with the state that `db` sees."""
+        state = select(Collection.revision, Collection.concepts_revision)
+        revision, concepts_revision = db.connection().execute(state).one()
+        if revision <= self.revision:
+            return
+        recent = select(Change.photo_id).where(Change.revision > self.revision)
+        changed = self._load_photos(db, recent)
+        self.concepts.update_photos(db, changed, Label.photo_id.in_(recent))
+        were_judged = self.verdicts.update(db, changed, Feedback.photo_id.in_(recent))
+        if were_judged or np.isin(self.sample_ids, changed).any():
+            self.corrections.clear()
+        encoded = np.flatnonzero(self.vectors.encoded)
+        sample = sample_of(encoded, self._encoded_numbers[encoded])
+        resampled = self.revision < 0 or not np.array_equal(sample, self.sample_ids)
+        if resampled:
+            self.sample = Sample(self.vectors.get(sample))
+            self.learner = self.meanings.learner(self.sample.vectors)
+        if resampled or concepts_revision > self.revision:
+            self.concepts.update_concepts(db, self.learner)
+            self.corrections.clear()
+        self.sample_ids, self.revision = sample, revision
+
+    def _load_photos(self, db: Session, recent: Select[int]) -> Ids:
+        """Read again the photos that changed, or all at first, and return their ids."""
+        rows = (db.scalar(select(func.max(Change.photo_id))) or 0) + 1
+        for part in (self.columns, self.text, self.vectors):
+            part.grow(rows)
+        self._encoded_numbers = grown(self._encoded_numbers, rows)
+        self.incidents = {key: grown(mask, rows) for key, mask in self.incidents.items()}
+        is_first = self.revision < 0
+        changed = np.arange(rows) if is_first else np.array(db.scalars(recent).all(), np.int64)
+        for mask in (self.columns.exists, self.vectors.encoded, *self.incidents.values()):
+            mask[changed] = False
+
+        def blocks(query: Select[*tuple[Any, ...]]) -> Any:
+            if not is_first:
+                query = query.where(query.selected_columns[0].in_(recent))
+            result = db.connection().execute(query.execution_options(yield_per=_LOADED_AT_ONCE))
+            for block in result.partitions():
+                ids, *others = zip(*block, strict=True)
+                yield np.array(ids), *others
+
+        found_by = select(Photo.id, Photo.words, func.coalesce(Photo.encoded_number, 0))
+        when = (Photo.local_time, Photo.utc_offset_seconds)
+        where = (Photo.latitude, Photo.longitude, Photo.place)
+        for ids, words, numbers, *facts in blocks(
+            found_by.add_columns(Photo.hidden, *when, *where)
+        ):
+            self.columns.put(ids, *facts)
+            self.text.put(ids, words)
+            self._encoded_numbers[ids] = numbers
+        whole = select(Vector.photo_id, Vector.data).where(vectors.whole_frames(self.encoder))
+        for ids, blobs in blocks(whole):
+            self.vectors.put(ids, vectors.unpack(blobs, self.encoder))
+        members = select(Photo.id, FileIncident.incident_id)
+        for ids, incidents in blocks(members.where(FileIncident.file_id == Photo.file_id)):
+            for key in set(incidents):
+                mask = self.incidents.setdefault(key, np.zeros(rows, bool))
+                mask[ids[np.equal(incidents, key)]] = True
+        return changed

@@ -1,0 +1,195 @@
+"""Scoring photos against a query's terms: "and" is the lowest score, and "or" the highest."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import reduce
+
+import numpy as np
+
+from scenesift.model.learning.adapting import Correction, adapt
+from scenesift.model.learning.words import Detector, Floats
+from scenesift.model.library.knowledge.feedback import Topic
+from scenesift.model.library.schema import Verdict
+from scenesift.model.library.words import split_words
+from scenesift.model.retrieval.memory.columns import Ids, Mask, places_in
+from scenesift.model.retrieval.memory.concept_scores import ScoredConcept
+from scenesift.model.retrieval.memory.index import Index
+from scenesift.model.retrieval.memory.scan import CONFIRMED, SUREST_ESTIMATE, Scores, to_logits
+from scenesift.model.retrieval.memory.verdicts import overrule
+from scenesift.model.retrieval.search.captions import lift, naming
+from scenesift.model.retrieval.search.query import Reading, Term
+from scenesift.model.retrieval.search.rows import Everything, Few, Pictures, Rows
+from scenesift.model.retrieval.search.topics import concept_key, phrase_key
+
+# A query's scores are corrected by this many of its newest verdicts.
+MAX_EXAMPLES = 1000
+
+_Score = Callable[[Rows], Scores]
+
+
+def _corrected(scores: Scores, correction: Correction | None, rows: Rows) -> Scores:
+    """Move the estimates. Labels, names and gaps lie beyond them, and stay."""
+    if correction is None:
+        return scores
+    moved = scores * np.float32(correction.trust) + rows.by_detector(correction.detector)
+    moved = moved.clip(-SUREST_ESTIMATE, SUREST_ESTIMATE, out=moved).astype(np.int16)
+    return np.where(np.abs(scores) < SUREST_ESTIMATE, moved, scores)
+
+
+class Matcher:
+    """One query, fitted to the collection and to its verdicts. `like` is one more required term.
+
+    Verdicts on a concept or phrase alone count wherever it appears. Those on a longer query count
+    on top of that, for that query.
+    """
+
+    def __init__(
+        self,
+        index: Index,
+        terms: Sequence[Term],
+        topic: Topic,
+        phrases: Mapping[str, Floats],
+        like: Detector | None,
+    ) -> None:
+        self._index, self._like, self._key = index, like, topic.key
+        self.ranks = topic.ranks or like is not None
+        self._required = [term for term in terms if not term.excluded]
+        self._excluded = [term for term in terms if term.excluded]
+        self._phrases = {text: self._fit(text, meaning) for text, meaning in phrases.items()}
+        readings = [reading for term in self._required for reading in term.alternatives]
+        self._is_pictured = like is not None or not all(each.is_name for each in readings)
+        self._is_one_part = topic.is_one_concept or topic.key in map(phrase_key, phrases)
+        by_name = index.concepts.by_name
+        learned = [by_name[name].learned for each in readings for name in each.concepts]
+        self._learned = 0 if phrases else min(learned, default=0)
+
+    def scan(self, wanted: Mask) -> tuple[Mask, Scores | None]:
+        """Return the wanted photos that no term excludes, and every photo's score."""
+        for term in self._excluded:
+            wanted = wanted & (self._score_term(term, Everything(self._index.vectors, wanted)) <= 0)
+        return wanted, self._score(Everything(self._index.vectors, wanted)) if self.ranks else None
+
+    def rescore(self, ids: Ids, vectors: Floats) -> Scores:
+        """Score a few photos from their unrounded vectors."""
+        return self._score(Few(ids, vectors))
+
+    @property
+    def has_own_verdicts(self) -> bool:
+        """Whether any count here that would not in a longer query."""
+        return not self._is_one_part and bool(len(self._index.verdicts.on(self._key).rows))
+
+    def lowered(self, ids: Ids, scores: Scores) -> Ids:
+        """Give the places, in ascending `ids`, of the matches that were judged "down"."""
+        places, _ = places_in(ids, self._index.verdicts.on(self._key).photos(Verdict.DOWN))
+        return places[scores[places] > 0]
+
+    def favour(self, ids: Ids, scores: Scores) -> tuple[Ids, Ids]:
+        """Give the places, in ascending `ids`, of matches that approvals lift, and their merits.
+
+        Only matches are lifted, so a popular photo never enters a search that it does not match.
+        Confirmed photos' merits go beyond any score, which orders them among themselves.
+        """
+        verdicts = self._index.verdicts
+        approved, gains = verdicts.favour(verdicts.on(self._key))
+        places, found = places_in(ids, approved)
+        is_match = scores[places] > 0
+        places, gains = places[is_match], gains[found][is_match]
+        merits = scores[places] + gains
+        ceiling = np.where(scores[places] == CONFIRMED, merits, CONFIRMED - 1)
+        return places, np.minimum(merits, ceiling)
+
+    def _score(self, rows: Rows) -> Scores:
+        scores = self._score_content(rows)
+        if not self._is_one_part:
+            if self._is_pictured:
+                correction = self._learn(
+                    self._key, self._score_content, self._phrases, learned=self._learned
+                )
+                scores = _corrected(scores, correction, rows)
+            scores = self._judged(scores, self._key, rows)
+        if self._like is not None and self._required:
+            scores = np.minimum(scores, rows.by_detector(self._like))
+        return scores
+
+    def _score_content(self, rows: Rows) -> Scores:
+        if self._like is not None and not self._required:
+            return rows.by_detector(self._like)
+        return reduce(np.minimum, (self._score_term(term, rows) for term in self._required))
+
+    def _score_term(self, term: Term, rows: Rows) -> Scores:
+        scores = reduce(np.maximum, (self._score_reading(r, rows) for r in term.alternatives))
+        if not (self._is_pictured and all(each.is_name for each in term.alternatives)):
+            return scores
+        # Where a name holds, the other terms say how sure a match is.
+        holds = (scores > 0) | isinstance(rows, Pictures)
+        return np.where(holds, np.int16(CONFIRMED), scores)
+
+    def _score_reading(self, reading: Reading, rows: Rows) -> Scores:
+        index, words = self._index, split_words(reading.text)
+        if reading.concepts:
+            # A place may be called just what the concepts are, such as Forest River.
+            at_place = index.text.at_place(words)
+            concepts = (index.concepts.by_name[name] for name in reading.concepts)
+            return reduce(np.minimum, (self._score_concept(c, at_place, rows) for c in concepts))
+        in_text = rows.of(index.text.with_phrase(words))
+        if reading.is_name:
+            scores = np.full(len(rows), -SUREST_ESTIMATE, np.int16)
+            scores[in_text] = SUREST_ESTIMATE
+            return scores
+        scores = lift(rows.by_detector(self._phrases[reading.text]), in_text)
+        return self._judged(scores, phrase_key(reading.text), rows)
+
+    def _score_concept(self, concept: ScoredConcept, at_place: Ids, rows: Rows) -> Scores:
+        key = concept_key(concept.id)
+        correction = self._learn(
+            key,
+            lambda some: some.by_concept(concept),
+            learned=concept.learned,
+            after_id=concept.last_feedback_id,
+        )
+        scores = _corrected(rows.by_concept(concept), correction, rows)
+        in_text = rows.of(np.concatenate([naming(self._index, concept), at_place]))
+        return self._judged(lift(scores, in_text), key, rows)
+
+    def _fit(self, text: str, meaning: Floats) -> Detector:
+        """Fold the correction into the phrase's own vector, so that one scan does for both."""
+        words = self._index.learner.fit(meaning)
+        correction = self._learn(phrase_key(text), lambda rows: rows.by_detector(words), [text])
+        if correction is None:
+            return words
+        trust, turn = correction.trust, correction.detector
+        return Detector(trust * words.weights + turn.weights, trust * words.bias + turn.bias)
+
+    def _learn(
+        self,
+        key: int,
+        score: _Score,
+        phrases: Iterable[str] = (),
+        *,
+        learned: int = 0,
+        after_id: int = 0,
+    ) -> Correction | None:
+        """Learn from the verdicts that `score` does not reflect yet."""
+        # Spellings of a phrase share their verdicts, but each has scores of its own to correct.
+        index, spelt = self._index, (key, frozenset(phrases))
+        if spelt not in index.corrections:
+            ids, right = index.verdicts.on(key).examples(after_id=after_id, limit=MAX_EXAMPLES)
+            usable = index.vectors.encoded[ids]
+            if not usable.any() or not len(index.sample_ids):
+                return None
+            judged = Pictures(ids[usable], index.vectors.get(ids[usable]))
+            index.corrections[spelt] = adapt(
+                index.sample,
+                to_logits(score(Pictures(index.sample_ids, index.sample.vectors))),
+                judged.vectors,
+                to_logits(score(judged)),
+                right[usable],
+                learned=learned,
+            )
+        return index.corrections[spelt]
+
+    def _judged(self, scores: Scores, key: int, rows: Rows) -> Scores:
+        judged = self._index.verdicts.on(key)
+        if not len(judged.rows):
+            return scores
+        verdicts = Verdict.UP, Verdict.DOWN, Verdict.WRONG
+        return overrule(scores, *(rows.of(judged.photos(each)) for each in verdicts))
