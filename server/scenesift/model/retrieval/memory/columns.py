@@ -7,9 +7,17 @@ from typing import TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from scenesift.model.library.schema import Photo
+
 Mask: TypeAlias = NDArray[np.bool_]
 Ids: TypeAlias = NDArray[np.int64]
 T = TypeVar("T", bound=np.generic)
+
+# What `Columns.put` takes, in order.
+SOURCES = (
+    *(Photo.hidden, Photo.local_time, Photo.utc_offset_seconds),
+    *(Photo.latitude, Photo.longitude, Photo.place),
+)
 
 _EPOCH = datetime(1970, 1, 1)
 

@@ -19,7 +19,7 @@ from scenesift.model.library.schema import (
     Vector,
 )
 from scenesift.model.retrieval.meanings import Meanings
-from scenesift.model.retrieval.memory.columns import Columns, Ids, Mask, grown
+from scenesift.model.retrieval.memory.columns import SOURCES, Columns, Ids, Mask, grown
 from scenesift.model.retrieval.memory.concept_scores import ConceptScores
 from scenesift.model.retrieval.memory.scan import VectorTable
 from scenesift.model.retrieval.memory.text_index import TextIndex
@@ -97,11 +97,7 @@ class Index:
                 yield np.array(ids), *others
 
         found_by = select(Photo.id, Photo.words, func.coalesce(Photo.encoded_number, 0))
-        when = (Photo.local_time, Photo.utc_offset_seconds)
-        where = (Photo.latitude, Photo.longitude, Photo.place)
-        for ids, words, numbers, *facts in blocks(
-            found_by.add_columns(Photo.hidden, *when, *where)
-        ):
+        for ids, words, numbers, *facts in blocks(found_by.add_columns(*SOURCES)):
             self.columns.put(ids, *facts)
             self.text.put(ids, words)
             self._encoded_numbers[ids] = numbers
