@@ -1,14 +1,17 @@
 """A typed client for SceneSift's REST API, used by the app and by scripts."""
 
 from scenesift_client.api.accounts import Accounts, Entry, History, SignedIn, Token, User
+from scenesift_client.api.batches import Adjustment, Batch
 from scenesift_client.api.client import Client
 from scenesift_client.api.errors import ClientError, RefusedError, UnreachableError
+from scenesift_client.api.maps import Cell, Coverage, District, DistrictTally, Layer, Tally
 from scenesift_client.api.models import (
     Area,
     BaseMap,
     Concept,
     ConceptCount,
     ConceptScore,
+    Damage,
     Detector,
     Feedback,
     Flag,
@@ -20,6 +23,7 @@ from scenesift_client.api.models import (
     Photo,
     Pin,
     Question,
+    Region,
     Search,
     Skipped,
     Status,
@@ -27,18 +31,27 @@ from scenesift_client.api.models import (
     TrainingResult,
     Verdict,
 )
+from scenesift_client.api.photos import PictureKind
 from scenesift_client.api.saving import Saved
+from scenesift_client.api.searches import Opened, SavedSearch
 
 __all__ = [
     "Accounts",
+    "Adjustment",
     "Area",
     "BaseMap",
+    "Batch",
+    "Cell",
     "Client",
     "ClientError",
     "Concept",
     "ConceptCount",
     "ConceptScore",
+    "Coverage",
+    "Damage",
     "Detector",
+    "District",
+    "DistrictTally",
     "Entry",
     "Feedback",
     "Flag",
@@ -46,17 +59,23 @@ __all__ = [
     "ImportReport",
     "Incident",
     "Job",
+    "Layer",
     "Lesson",
+    "Opened",
     "Page",
     "Photo",
+    "PictureKind",
     "Pin",
     "Question",
     "RefusedError",
+    "Region",
     "Saved",
+    "SavedSearch",
     "Search",
     "SignedIn",
     "Skipped",
     "Status",
+    "Tally",
     "Term",
     "Token",
     "TrainingResult",

@@ -1,8 +1,17 @@
 """The API's requests and replies. docs/api.md explains each field."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
 from datetime import date, datetime
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
+
+Damage = Literal["affected", "minor", "major", "destroyed"]
+# Left, top, right and bottom, as fractions of the upright frame.
+Region = tuple[float, float, float, float]
+
+_PARAMETERS = {"start": "from", "end": "to"}
+_SWITCHES = ("located", "all", "less_likely", "stack", "priority", "confirmed", "reviewed")
+_IDS = ("like", "stack_of", "batch", "district")
 
 
 class Area(NamedTuple):
@@ -34,15 +43,44 @@ class Search:
     less_likely: bool = False
     stack: bool = False
     stack_of: int | None = None
+    priority: bool | None = None
+    damage: tuple[Damage, ...] = ()
+    confirmed: bool | None = None
+    reviewed: bool | None = None
+    arrived_from: date | datetime | str | None = None
+    arrived_to: date | datetime | str | None = None
+    batch: int | None = None
+    district: int | None = None
+    new_since: str | None = None
 
     def parameters(self) -> dict[str, str]:
         """Return the query string's fields."""
-        renamed = {"start": "from", "end": "to"}
+        values = vars(self) | {"damage": ",".join(self.damage) or None}
         return {
-            renamed.get(name, name): value.isoformat() if isinstance(value, date) else str(value)
-            for name, value in vars(self).items()
+            _PARAMETERS.get(name, name): value.isoformat()
+            if isinstance(value, date)
+            else str(value)
+            for name, value in values.items()
             if value is not None
         }
+
+    @classmethod
+    def from_parameters(cls, parameters: Mapping[str, Any]) -> Self:
+        """Read a query string's fields, as a saved search holds them. Times stay text."""
+        values: dict[str, Any] = {}
+        for name in (field.name for field in fields(cls)):
+            if (given := parameters.get(_PARAMETERS.get(name, name))) in (None, ""):
+                continue
+            text = str(given)
+            if name in _SWITCHES:
+                values[name] = text.lower() in ("true", "t", "1", "yes", "y", "on")
+            elif name in _IDS:
+                values[name] = int(text)
+            elif name == "damage":
+                values[name] = tuple(grade.strip() for grade in text.split(","))
+            else:
+                values[name] = text
+        return cls(**values)
 
 
 @dataclass(frozen=True)
@@ -68,6 +106,18 @@ class Photo:
     stack_size: int
     url: str
     thumbnail_url: str
+    region: Region | None = None
+    position_source: str | None = None
+    usng: str | None = None
+    altitude_metres: float | None = None
+    height_metres: float | None = None
+    heading_degrees: float | None = None
+    pitch_degrees: float | None = None
+    priority: bool = False
+    priority_note: str | None = None
+    damage: Damage | None = None
+    added_at: datetime | None = None
+    batch: int | None = None
 
 
 @dataclass(frozen=True)
@@ -96,6 +146,7 @@ class Page:
     terms: tuple[Term, ...]
     items: tuple[Photo, ...]
     next_cursor: str | None
+    awaiting_closer_look: int = 0
 
 
 @dataclass(frozen=True)
@@ -105,6 +156,8 @@ class Pin:
     longitude: float
     count: int
     place: str | None
+    taken: int = 0
+    latest: datetime | None = None
 
 
 @dataclass(frozen=True)
