@@ -91,6 +91,23 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_table(
+        "batches",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("added_by", sa.Integer(), nullable=True),
+        sa.Column("added_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["added_by"], ["users.id"], name=op.f("fk_batches_added_by"), ondelete="SET NULL"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_batches")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("batches", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_batches_added_by_name"), ["added_by", "name"], unique=False
+        )
+
+    op.create_table(
         "concepts",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
@@ -114,27 +131,12 @@ def upgrade() -> None:
         sa.Column("media_type", sa.Text(), nullable=False),
         sa.Column("size_bytes", sa.BigInteger(), nullable=False),
         sa.Column("added_by", sa.Integer(), nullable=True),
-        sa.Column("added_at", sa.DateTime(), nullable=False),
         sa.Column("withheld", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
             ["added_by"], ["users.id"], name=op.f("fk_files_added_by"), ondelete="SET NULL"
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_files")),
         sa.UniqueConstraint("sha256", name=op.f("uq_files_sha256")),
-    )
-    op.create_table(
-        "imports",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("incident", sa.Text(), nullable=True),
-        sa.Column("total", sa.Integer(), nullable=False),
-        sa.Column("added", sa.Integer(), nullable=False),
-        sa.Column("duplicates", sa.Integer(), nullable=False),
-        sa.Column("started_by", sa.Integer(), nullable=True),
-        sa.Column("started_at", sa.DateTime(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["started_by"], ["users.id"], name=op.f("fk_imports_started_by"), ondelete="SET NULL"
-        ),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_imports")),
     )
     op.create_table(
         "jobs",
@@ -167,6 +169,21 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_replies_photo_id"), ["photo_id"], unique=False)
 
     op.create_table(
+        "saved_searches",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("filters", sa.JSON(), nullable=False),
+        sa.Column("saved_by", sa.Integer(), nullable=True),
+        sa.Column("saved_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["saved_by"], ["users.id"], name=op.f("fk_saved_searches_saved_by"), ondelete="SET NULL"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_saved_searches")),
+        sa.UniqueConstraint("key", name=op.f("uq_saved_searches_key")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "tokens",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("digest", sa.Text(), nullable=False),
@@ -183,6 +200,28 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("tokens", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_tokens_user_id"), ["user_id"], unique=False)
+
+    op.create_table(
+        "adjustments",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("batch_id", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("summary", sa.Text(), nullable=False),
+        sa.Column("photos", sa.Integer(), nullable=False),
+        sa.Column("shift_seconds", sa.BigInteger(), nullable=True),
+        sa.Column("made_by", sa.Integer(), nullable=True),
+        sa.Column("made_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["batch_id"], ["batches.id"], name=op.f("fk_adjustments_batch_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["made_by"], ["users.id"], name=op.f("fk_adjustments_made_by"), ondelete="SET NULL"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_adjustments")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("adjustments", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_adjustments_batch_id"), ["batch_id"], unique=False)
 
     op.create_table(
         "detectors",
@@ -232,6 +271,50 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("file_id", "incident_id", name=op.f("pk_file_incidents")),
     )
     op.create_table(
+        "imports",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("incident", sa.Text(), nullable=True),
+        sa.Column("batch_id", sa.Integer(), nullable=True),
+        sa.Column("total", sa.Integer(), nullable=False),
+        sa.Column("added", sa.Integer(), nullable=False),
+        sa.Column("duplicates", sa.Integer(), nullable=False),
+        sa.Column("started_by", sa.Integer(), nullable=True),
+        sa.Column("started_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["batch_id"], ["batches.id"], name=op.f("fk_imports_batch_id"), ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(
+            ["started_by"], ["users.id"], name=op.f("fk_imports_started_by"), ondelete="SET NULL"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_imports")),
+    )
+    op.create_table(
+        "openings",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("saved_search_id", sa.Integer(), nullable=False),
+        sa.Column("user_id", sa.Integer(), nullable=True),
+        sa.Column("seen", sa.LargeBinary(), nullable=False),
+        sa.Column("opened_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["saved_search_id"],
+            ["saved_searches.id"],
+            name=op.f("fk_openings_saved_search_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.id"], name=op.f("fk_openings_user_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_openings")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("openings", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_openings_saved_search_id_user_id"),
+            ["saved_search_id", "user_id"],
+            unique=False,
+        )
+
+    op.create_table(
         "photos",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("file_id", sa.Integer(), nullable=False),
@@ -244,6 +327,11 @@ def upgrade() -> None:
         sa.Column("utc_clock", sa.Boolean(), nullable=False),
         sa.Column("latitude", sa.Double(), nullable=True),
         sa.Column("longitude", sa.Double(), nullable=True),
+        sa.Column("position_source", sa.Text(), nullable=True),
+        sa.Column("altitude_metres", sa.Double(), nullable=True),
+        sa.Column("height_metres", sa.Double(), nullable=True),
+        sa.Column("heading_degrees", sa.Double(), nullable=True),
+        sa.Column("pitch_degrees", sa.Double(), nullable=True),
         sa.Column("place", sa.Text(), nullable=True),
         sa.Column("subject", sa.Text(), nullable=True),
         sa.Column("description", sa.Text(), nullable=True),
@@ -254,6 +342,14 @@ def upgrade() -> None:
         sa.Column("words", sa.Text(), nullable=False),
         sa.Column("encoded_number", sa.Integer(), nullable=True),
         sa.Column("hidden", sa.Boolean(), nullable=False),
+        sa.Column("priority", sa.Boolean(), nullable=False),
+        sa.Column("priority_note", sa.Text(), nullable=True),
+        sa.Column("damage", sa.Text(), nullable=True),
+        sa.Column("added_at", sa.DateTime(), nullable=False),
+        sa.Column("batch_id", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["batch_id"], ["batches.id"], name=op.f("fk_photos_batch_id"), ondelete="SET NULL"
+        ),
         sa.ForeignKeyConstraint(
             ["file_id"], ["files.id"], name=op.f("fk_photos_file_id"), ondelete="CASCADE"
         ),
@@ -261,25 +357,9 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     with op.batch_alter_table("photos", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_photos_batch_id"), ["batch_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_photos_file_id"), ["file_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_photos_hidden"), ["hidden"], unique=False)
-
-    op.create_table(
-        "skipped_files",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("import_id", sa.Integer(), nullable=False),
-        sa.Column("file", sa.Text(), nullable=False),
-        sa.Column("reason", sa.Text(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["import_id"],
-            ["imports.id"],
-            name=op.f("fk_skipped_files_import_id"),
-            ondelete="CASCADE",
-        ),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_skipped_files")),
-    )
-    with op.batch_alter_table("skipped_files", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_skipped_files_import_id"), ["import_id"], unique=False)
 
     op.create_table(
         "sources",
@@ -292,6 +372,32 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("sources", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_sources_file_id"), ["file_id"], unique=False)
+
+    op.create_table(
+        "adjusted_photos",
+        sa.Column("adjustment_id", sa.Integer(), nullable=False),
+        sa.Column("photo_id", sa.Integer(), nullable=False),
+        sa.Column("latitude", sa.Double(), nullable=True),
+        sa.Column("longitude", sa.Double(), nullable=True),
+        sa.Column("position_source", sa.Text(), nullable=True),
+        sa.Column("altitude_metres", sa.Double(), nullable=True),
+        sa.Column("took_offset", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["adjustment_id"],
+            ["adjustments.id"],
+            name=op.f("fk_adjusted_photos_adjustment_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["photo_id"],
+            ["photos.id"],
+            name=op.f("fk_adjusted_photos_photo_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("adjustment_id", "photo_id", name=op.f("pk_adjusted_photos")),
+    )
+    with op.batch_alter_table("adjusted_photos", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_adjusted_photos_photo_id"), ["photo_id"], unique=False)
 
     op.create_table(
         "doubts",
@@ -405,6 +511,23 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("detector_id", "number", name=op.f("pk_score_blocks")),
     )
+    op.create_table(
+        "skipped_files",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("import_id", sa.Integer(), nullable=False),
+        sa.Column("file", sa.Text(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["import_id"],
+            ["imports.id"],
+            name=op.f("fk_skipped_files_import_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_skipped_files")),
+    )
+    with op.batch_alter_table("skipped_files", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_skipped_files_import_id"), ["import_id"], unique=False)
+
     op.create_table(
         "tasks",
         sa.Column("id", sa.Integer(), nullable=False),

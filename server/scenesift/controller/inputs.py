@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from scenesift.model.library.fields import Line
-from scenesift.model.retrieval.search.filters import Area, Search, parse_time
+from scenesift.model.retrieval.search.filters import Area, Search, parse_grades, parse_time
 
 MAX_ID = 2**31 - 1
 MAX_PAGE = 500
@@ -26,6 +26,15 @@ class SearchFields(BaseModel):
     pin: str = ""
     located: bool | None = None
     incident: Line = ""
+    district: RowId | None = Field(None, description="Keep the photos in this polygon of a layer.")
+    priority: bool | None = None
+    damage: str = Field("", description="Any of affected,minor,major,destroyed.")
+    confirmed: bool | None = Field(None, description="Whether a person confirmed the match.")
+    reviewed: bool | None = Field(None, description="Whether it has an answer, verdict or mark.")
+    arrived_from: str = Field("", description="A date or an instant, in UTC unless it says.")
+    arrived_to: str = Field("", description="A date or an instant, in UTC unless it says.")
+    batch: RowId | None = None
+    new_since: RowId | None = Field(None, description="The mark from opening a saved search.")
     sort: Literal["best", "newest"] = "best"
     all: bool = Field(False, description="Go past the cut-off.")
     less_likely: bool = Field(False, description="List only what is past the cut-off.")
@@ -42,6 +51,15 @@ class SearchFields(BaseModel):
             pin=self.pin or None,
             located=self.located,
             incident=self.incident or None,
+            district=self.district,
+            priority=self.priority,
+            damage=parse_grades(self.damage),
+            confirmed=self.confirmed,
+            reviewed=self.reviewed,
+            arrived_from=parse_time(self.arrived_from) if self.arrived_from else None,
+            arrived_to=parse_time(self.arrived_to) if self.arrived_to else None,
+            batch=self.batch,
+            new_since=self.new_since,
             sort=self.sort,
             scope="less_likely" if self.less_likely else "all" if self.all else "likely",
             stack=self.stack,

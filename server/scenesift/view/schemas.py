@@ -1,13 +1,14 @@
 """The bodies of the API's replies. The commands' --json prints the same."""
 
 from datetime import UTC, datetime
-from typing import Annotated, Any, Self
+from types import NoneType
+from typing import Annotated, Any, Self, get_args
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from scenesift.model.library.knowledge.feedback import Flag
 from scenesift.model.library.knowledge.trainings import TrainingResult
-from scenesift.model.library.schema import Photo, Verdict
+from scenesift.model.library.schema import Damage, Photo, PositionSource, Verdict
 from scenesift.model.retrieval.search.pages import Hit, Page
 from scenesift.model.retrieval.search.pins import Pin
 from scenesift.model.retrieval.search.query import Term
@@ -29,6 +30,10 @@ class PhotoOut(Out):
     sha256: str
     score: float | None = Field(description="How well it matches; above 0.5 is a match.")
     keywords: list[str] = Field(description="The concepts detected in it, strongest first.")
+    region: tuple[float, float, float, float] | None = Field(
+        description="The part that matched better than the whole frame, if one did: its left, top,"
+        " right and bottom as fractions of the upright frame."
+    )
     subject: str | None
     description: str | None
     tags: list[str]
@@ -37,7 +42,20 @@ class PhotoOut(Out):
     taken_at: datetime | None = Field(description="In the photo's own local time.")
     latitude: float | None
     longitude: float | None
+    position_source: PositionSource | None = Field(
+        description="What gave the position, which is always where the camera stood."
+    )
+    usng: str | None = Field(description="The position as a USNG/MGRS reference.")
+    altitude_metres: float | None = Field(description="Above sea level.")
+    height_metres: float | None = Field(description="Above where the drone took off.")
+    heading_degrees: float | None = Field(description="Clockwise from north.")
+    pitch_degrees: float | None = Field(description="-90 is straight down.")
     place: str | None
+    priority: bool
+    priority_note: str | None
+    damage: Damage | None = Field(description="Only a person sets it.")
+    added_at: Utc
+    batch: int | None = Field(description="The batch that first brought it.")
     width: int
     height: int
     incidents: list[str]
@@ -54,6 +72,9 @@ class PhotoOut(Out):
             "sha256": photo.file.sha256,
             "score": hit.score,
             "keywords": hit.keywords,
+            "region": getattr(hit, "region", None),
+            "usng": None,
+            "batch": photo.batch_id,
             "stack_size": hit.stack_size,
             "incidents": sorted(incident.name for incident in photo.file.incidents),
             "url": f"{path}/original",
@@ -65,18 +86,21 @@ class PhotoOut(Out):
     @classmethod
     def of_hidden(cls, photo: Photo) -> Self:
         """Say no more of a flagged photo than that it is stored."""
-        text = "subject", "description", "credit", "source_url"
-        blank = dict.fromkeys((*text, "taken_at", "latitude", "longitude", "place"))
-        return cls.of(Hit(photo, None, [])).model_copy(update=blank | {"tags": [], "incidents": []})
+        blank = {"tags": [], "incidents": [], "priority": False} | dict.fromkeys(_OPTIONAL_FIELDS)
+        return cls.of(Hit(photo, None, [])).model_copy(update=blank)
 
 
 _STORED_FIELDS = [name for name in PhotoOut.model_fields if hasattr(Photo, name)]
+_OPTIONAL_FIELDS = [
+    name for name, field in PhotoOut.model_fields.items() if NoneType in get_args(field.annotation)
+]
 
 
 class SearchOut(Out):
     total: int
     unlocated: int = Field(description="How many of `total` have no position.")
     searched: int = Field(description="How many photos passed the filters, matching or not.")
+    awaiting_closer_look: int = Field(0, description="How many of `searched` still wait for tiles.")
     terms: list[Term]
     items: list[PhotoOut]
     next_cursor: str | None

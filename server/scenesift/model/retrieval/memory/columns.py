@@ -1,4 +1,4 @@
-"""Photos' times and positions as arrays. Everywhere in the index, a photo's row is its id."""
+"""Photos' times, positions and marks as arrays. Throughout the index, a photo's row is its id."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -7,7 +7,7 @@ from typing import TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from scenesift.model.library.schema import Photo
+from scenesift.model.library.schema import Damage, Photo
 
 Mask: TypeAlias = NDArray[np.bool_]
 Ids: TypeAlias = NDArray[np.int64]
@@ -17,7 +17,9 @@ T = TypeVar("T", bound=np.generic)
 SOURCES = (
     *(Photo.hidden, Photo.local_time, Photo.utc_offset_seconds),
     *(Photo.latitude, Photo.longitude, Photo.place),
+    *(Photo.priority, Photo.damage, Photo.added_at, Photo.batch_id),
 )
+GRADES: dict[str | None, int] = {each: number for number, each in enumerate([None, *Damage])}
 
 _EPOCH = datetime(1970, 1, 1)
 
@@ -52,6 +54,10 @@ class Columns:
         self.local_seconds, self.utc_seconds = np.zeros(0), np.zeros(0)
         self.latitude, self.longitude = np.zeros(0), np.zeros(0)
         self.place_number = np.zeros(0, np.int32)
+        self.priority: Mask = np.zeros(0, bool)
+        # Zero stands for no grade, and for no batch.
+        self.grade, self.batch = np.zeros(0, np.int8), np.zeros(0, np.int32)
+        self.arrival_seconds = np.zeros(0)
         self.places: list[str | None] = []
         self._place_numbers: dict[str | None, int] = {}
         self._timeline: tuple[Ids, Ids, NDArray[np.float64]] | None = None
@@ -60,6 +66,10 @@ class Columns:
         """Give each photo's instant, or its wall-clock time where the zone is unknown."""
         instants = self.utc_seconds[ids]
         return np.where(np.isnan(instants), self.local_seconds[ids], instants)
+
+    def marked(self, ids: Ids | slice) -> Mask:
+        """Say which of these photos a person has given priority or a damage grade."""
+        return self.priority[ids] | (self.grade[ids] > 0)
 
     @property
     def timeline(self) -> tuple[Ids, Ids, NDArray[np.float64]]:
@@ -86,6 +96,10 @@ class Columns:
         latitudes: Sequence[float | None],
         longitudes: Sequence[float | None],
         places: Sequence[str | None],
+        priorities: Sequence[bool],
+        damages: Sequence[str | None],
+        arrivals: Sequence[datetime],
+        batch_ids: Sequence[int | None],
     ) -> None:
         self.exists[ids] = np.logical_not(hidden)
         local = np.array([time and (time - _EPOCH).total_seconds() for time in local_times], float)
@@ -100,3 +114,7 @@ class Columns:
             self._place_numbers[place] = len(self.places)
             self.places.append(place)
         self.place_number[ids] = [self._place_numbers[place] for place in places]
+        self.priority[ids] = priorities
+        self.grade[ids] = [GRADES[damage] for damage in damages]
+        self.arrival_seconds[ids] = [(time - _EPOCH).total_seconds() for time in arrivals]
+        self.batch[ids] = [batch_id or 0 for batch_id in batch_ids]

@@ -1,4 +1,4 @@
-"""What a search asks for, and the filters on time and place."""
+"""What a search asks for, and the filters that the columns alone can answer."""
 
 from dataclasses import dataclass
 from datetime import date, datetime, time
@@ -7,7 +7,9 @@ from typing import Literal, NamedTuple, Self
 import numpy as np
 
 from scenesift.errors import InvalidInputError
-from scenesift.model.retrieval.memory.columns import Columns, Mask, wall_clock_seconds
+from scenesift.model.library.fields import split_list
+from scenesift.model.library.schema import Damage
+from scenesift.model.retrieval.memory.columns import GRADES, Columns, Mask, wall_clock_seconds
 
 _DAY_SECONDS = 24 * 60 * 60
 
@@ -53,6 +55,15 @@ def parse_time(text: str) -> date | datetime:
         ) from error
 
 
+def parse_grades(text: str) -> tuple[Damage, ...]:
+    try:
+        return tuple(Damage(word) for word in split_list(text.lower()))
+    except ValueError as error:
+        raise InvalidInputError(
+            f'"{text}" is not a list of damage grades. Choose from {", ".join(Damage)}.'
+        ) from error
+
+
 @dataclass(frozen=True)
 class Search:
     q: str = ""
@@ -63,6 +74,18 @@ class Search:
     pin: str | None = None
     located: bool | None = None
     incident: str | None = None
+    district: int | None = None
+    priority: bool | None = None
+    damage: tuple[Damage, ...] = ()
+    # Whether a person confirmed the match, and whether one has said anything of the photo.
+    confirmed: bool | None = None
+    reviewed: bool | None = None
+    # Without an offset, these are in UTC.
+    arrived_from: date | datetime | None = None
+    arrived_to: date | datetime | None = None
+    batch: int | None = None
+    # Leave out what a saved search had found by this opening.
+    new_since: int | None = None
     sort: Literal["best", "newest"] = "best"
     # Which side of the cut-off to list.
     scope: Literal["likely", "less_likely", "all"] = "likely"
@@ -71,10 +94,9 @@ class Search:
     stack_of: int | None = None
 
     def __post_init__(self) -> None:
-        if self.start and self.end and type(self.start) is type(self.end):
-            start, end = (_comparable(bound) for bound in (self.start, self.end))
-            if start > end:
-                raise InvalidInputError(f"The period ends ({self.end}) before it starts.")
+        for start, end in (self.start, self.end), (self.arrived_from, self.arrived_to):
+            if start and end and type(start) is type(end) and _comparable(start) > _comparable(end):
+                raise InvalidInputError(f"The period ends ({end}) before it starts.")
 
 
 def _comparable(bound: date | datetime) -> float:
@@ -93,16 +115,30 @@ def _seconds_after(columns: Columns, bound: date | datetime) -> np.ndarray:
     return np.where(np.isnan(by_instant), by_wall_clock, by_instant)
 
 
+def _is_by(seconds_after: np.ndarray, end: date | datetime) -> Mask:
+    """A date as the end of a period takes in its whole day."""
+    return seconds_after <= 0 if isinstance(end, datetime) else seconds_after < _DAY_SECONDS
+
+
 def passing(columns: Columns, search: Search) -> Mask:
-    """Mark the photos that pass the filters on time and position."""
+    """Mark the photos that pass the filters on time, position, marks and arrival."""
     mask = columns.exists.copy()
     if search.start:
         mask &= _seconds_after(columns, search.start) >= 0
     if search.end:
-        late = _seconds_after(columns, search.end)
-        mask &= late <= 0 if isinstance(search.end, datetime) else late < _DAY_SECONDS
+        mask &= _is_by(_seconds_after(columns, search.end), search.end)
     if search.area:
         mask &= search.area.holds(columns.latitude, columns.longitude)
     if search.located is not None:
         mask &= np.isnan(columns.latitude) != search.located
+    if search.priority is not None:
+        mask &= columns.priority == search.priority
+    if search.damage:
+        mask &= np.isin(columns.grade, [GRADES[each] for each in search.damage])
+    if search.arrived_from:
+        mask &= columns.arrival_seconds >= _comparable(search.arrived_from)
+    if search.arrived_to:
+        mask &= _is_by(columns.arrival_seconds - _comparable(search.arrived_to), search.arrived_to)
+    if search.batch is not None:
+        mask &= columns.batch == search.batch
     return mask
