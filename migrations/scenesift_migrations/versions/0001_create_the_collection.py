@@ -151,6 +151,21 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_jobs")),
     )
     op.create_table(
+        "layers",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("features", sa.Integer(), nullable=False),
+        sa.Column("districts", sa.Integer(), nullable=False),
+        sa.Column("content", sa.LargeBinary(), nullable=False),
+        sa.Column("added_by", sa.Integer(), nullable=True),
+        sa.Column("added_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["added_by"], ["users.id"], name=op.f("fk_layers_added_by"), ondelete="SET NULL"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_layers")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "replies",
         sa.Column("user_id", sa.Integer(), nullable=False),
         sa.Column("key", sa.Text(), nullable=False),
@@ -256,6 +271,25 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_detectors_active"), ["active"], unique=False)
 
     op.create_table(
+        "districts",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("layer_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("west", sa.Double(), nullable=False),
+        sa.Column("south", sa.Double(), nullable=False),
+        sa.Column("east", sa.Double(), nullable=False),
+        sa.Column("north", sa.Double(), nullable=False),
+        sa.Column("shape", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["layer_id"], ["layers.id"], name=op.f("fk_districts_layer_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_districts")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("districts", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_districts_layer_id"), ["layer_id"], unique=False)
+
+    op.create_table(
         "file_incidents",
         sa.Column("file_id", sa.Integer(), nullable=False),
         sa.Column("incident_id", sa.Integer(), nullable=False),
@@ -357,7 +391,11 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     with op.batch_alter_table("photos", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_photos_batch_id"), ["batch_id"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_photos_batch_id_hidden_latitude"),
+            ["batch_id", "hidden", "latitude"],
+            unique=False,
+        )
         batch_op.create_index(batch_op.f("ix_photos_file_id"), ["file_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_photos_hidden"), ["hidden"], unique=False)
 
@@ -382,6 +420,7 @@ def upgrade() -> None:
         sa.Column("position_source", sa.Text(), nullable=True),
         sa.Column("altitude_metres", sa.Double(), nullable=True),
         sa.Column("took_offset", sa.Boolean(), nullable=False),
+        sa.Column("utc_offset_seconds", sa.Integer(), nullable=True),
         sa.ForeignKeyConstraint(
             ["adjustment_id"],
             ["adjustments.id"],
@@ -532,6 +571,7 @@ def upgrade() -> None:
         "tasks",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("priority", sa.Integer(), server_default="0", nullable=False),
         sa.Column("photo_id", sa.Integer(), nullable=True),
         sa.Column("import_id", sa.Integer(), nullable=True),
         sa.Column("path", sa.LargeBinary(), nullable=True),
@@ -563,9 +603,28 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_tasks_concept_id"), ["concept_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_tasks_holder"), ["holder"], unique=False)
         batch_op.create_index(batch_op.f("ix_tasks_job_id"), ["job_id"], unique=False)
-        batch_op.create_index(batch_op.f("ix_tasks_kind_id"), ["kind", "id"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_tasks_kind_priority_id"), ["kind", "priority", "id"], unique=False
+        )
         batch_op.create_index(batch_op.f("ix_tasks_path"), ["path"], unique=False)
         batch_op.create_index(batch_op.f("ix_tasks_photo_id"), ["photo_id"], unique=False)
+
+    op.create_table(
+        "tiles",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("photo_id", sa.Integer(), nullable=False),
+        sa.Column("extractor", sa.Text(), nullable=False),
+        sa.Column("regions", sa.JSON(), nullable=False),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["photo_id"], ["photos.id"], name=op.f("fk_tiles_photo_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_tiles")),
+        sa.UniqueConstraint("extractor", "photo_id", name=op.f("uq_tiles_extractor_photo_id")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("tiles", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_tiles_photo_id"), ["photo_id"], unique=False)
 
     op.create_table(
         "vectors",

@@ -61,6 +61,7 @@ class PhotoOut(Out):
     incidents: list[str]
     offset_seconds: float | None
     stack_size: int
+    twins: list[int] = Field(description="The other frames of the stack that it leads.")
     url: str = Field(description="The path of the original file.")
     thumbnail_url: str
 
@@ -73,6 +74,7 @@ class PhotoOut(Out):
             "score": hit.score,
             "keywords": hit.keywords,
             "region": getattr(hit, "region", None),
+            "twins": list(getattr(hit, "twins", ())),
             "usng": None,
             "batch": photo.batch_id,
             "stack_size": hit.stack_size,

@@ -12,6 +12,7 @@ from typing import BinaryIO, cast
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from scenesift.errors import TooLargeError, UnreadableFileError
+from scenesift_client.cards import is_archive
 
 # Photos hardly shrink, but a blank scan does, so small archives are given room.
 MAX_GROWTH, ALWAYS_ALLOWED_BYTES = 100, 1024**3
@@ -21,11 +22,6 @@ _MARK_BYTES = 4
 _FAULTS = (BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError)
 
 _loading = threading.Lock()
-
-
-def is_archive(name: str) -> bool:
-    """The name decides, since workbooks and other documents are zip files inside too."""
-    return name.lower().endswith(".zip")
 
 
 class _Window(io.RawIOBase):

@@ -8,17 +8,10 @@ from typing import Any
 
 from scenesift.errors import InvalidInputError, UnreadableFileError
 from scenesift.model.library.content.intake import printable
-from scenesift.model.library.importing.archives import is_archive, load_archive
-from scenesift.model.library.importing.sidecars import find_sidecars, is_sidecar, sidecars_in
+from scenesift.model.library.importing.archives import load_archive
 from scenesift.model.library.importing.sources import unreadable
+from scenesift_client.cards import find_sidecars, is_archive, is_clutter, is_sidecar, sidecars_in
 
-# What operating systems and network drives leave among photos, besides hidden files.
-_CLUTTER = {"thumbs.db", "desktop.ini", "@eadir", "__macosx", "$recycle.bin", "#recycle"} | {
-    "system volume information",
-    "lost+found",
-}
-# Cameras' small copies, edit lists and indexes. Some are JPEG or MP4 inside.
-_LITTER = (".lrf", ".lrv", ".thm", ".scr", ".aae", ".ctg", ".modd", ".moff", ".cpi", ".bdm", ".mpl")
 LONE_SIDECAR = "It is a sidecar with no photo or clip of its name beside it."
 
 
@@ -91,7 +84,7 @@ def walk(
                 with os.scandir(path) as entries:
                     names = [(each.name, each.is_file(follow_symlinks=False)) for each in entries]
                 names.sort(reverse=True)
-                waiting += [(path / name, plain) for name, plain in names if not _is_clutter(name)]
+                waiting += [(path / name, plain) for name, plain in names if not is_clutter(name)]
             elif path.is_symlink() and not os.path.lexists(path.parent / path.readlink()):
                 skipped.append((path, "It is a link to something that is not there."))
         except OSError as error:
@@ -108,7 +101,7 @@ def _members(listing: Listing, path: Path) -> list[Path]:
         return []
     members = []
     for member in archive.members:
-        if any(map(_is_clutter, member.parts[len(path.parts) :])):
+        if any(map(is_clutter, member.parts[len(path.parts) :])):
             continue
         listing.archives[member] = path
         if is_archive(member.name):
@@ -119,9 +112,3 @@ def _members(listing: Listing, path: Path) -> list[Path]:
             members.append(member)
     # The archive's own order is the quickest to read in.
     return members
-
-
-def _is_clutter(name: str) -> bool:
-    # Office marks an open workbook with a file whose name starts with "~$".
-    name = name.lower()
-    return name.startswith((".", "~$")) or name in _CLUTTER or name.endswith(_LITTER)

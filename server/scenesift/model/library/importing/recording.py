@@ -125,5 +125,6 @@ def _describe(
         photos.add_to_incident(db, fields.keys(), record.incident)
     announce_photos(db, [id_ for id_ in file_ids if record.incident or fields[file_ids[id_]]])
     # This import is not done until its duplicates are searchable too.
-    older = Task.photo_id.in_(by_photo) & (func.coalesce(Task.import_id, 0) < record.id)
-    db.connection().execute(update(Task).where(older).values(import_id=record.id))
+    encoding = Task.photo_id.in_(by_photo) & (Task.kind == tasks.Kind.ENCODE)
+    older = func.coalesce(Task.import_id, 0) < record.id
+    db.connection().execute(update(Task).where(encoding, older).values(import_id=record.id))

@@ -13,6 +13,7 @@ from scenesift.model.library.schema.content import (
     Photo,
     PositionSource,
     Source,
+    Tiles,
     Vector,
     join_time,
     picture_key,
@@ -28,6 +29,7 @@ from scenesift.model.library.schema.knowledge import (
     ScoreBlock,
     Verdict,
 )
+from scenesift.model.library.schema.layers import District, Layer
 from scenesift.model.library.schema.people import Attempt, Entry, Reply, Token, User
 from scenesift.model.library.schema.searches import Opening, SavedSearch
 from scenesift.model.library.schema.work import Import, Job, SkippedFile, Task
@@ -44,6 +46,7 @@ __all__ = [
     "ContextModel",
     "Damage",
     "DetectorVersion",
+    "District",
     "Doubt",
     "Edit",
     "Entry",
@@ -54,6 +57,7 @@ __all__ = [
     "Incident",
     "Job",
     "Label",
+    "Layer",
     "Offer",
     "Opening",
     "Photo",
@@ -64,6 +68,7 @@ __all__ = [
     "SkippedFile",
     "Source",
     "Task",
+    "Tiles",
     "Token",
     "User",
     "Vector",

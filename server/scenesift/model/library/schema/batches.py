@@ -46,5 +46,6 @@ class AdjustedPhoto(Base):
     longitude: Mapped[float | None]
     position_source: Mapped[str | None]
     altitude_metres: Mapped[float | None]
-    # The photo had no UTC offset of its own, and took the one that came with the track.
+    # The photo took the UTC offset that came with the track, in place of none or an earlier one's.
     took_offset: Mapped[bool] = mapped_column(default=False)
+    utc_offset_seconds: Mapped[int | None]

@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta, timezone
 from enum import StrEnum
 
-from sqlalchemy import BigInteger
+from sqlalchemy import JSON, BigInteger, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from scenesift.model.library.schema.base import IDS_NEVER_REUSED, Author, Base, Id, Now, link
@@ -86,7 +86,8 @@ class Photo(Base):
     """A still picture, or one frame of a clip at `offset_seconds`."""
 
     __tablename__ = "photos"
-    __table_args__ = IDS_NEVER_REUSED
+    # Batches are counted from this index alone.
+    __table_args__ = (Index(None, "batch_id", "hidden", "latitude"), IDS_NEVER_REUSED)
 
     id: Mapped[Id]
     file_id: Mapped[int] = link("files", index=True)
@@ -127,7 +128,7 @@ class Photo(Base):
     damage: Mapped[str | None]
     added_at: Mapped[Now]
     # The batch that first brought it.
-    batch_id: Mapped[int | None] = link("batches", "SET NULL", index=True)
+    batch_id: Mapped[int | None] = link("batches", "SET NULL")
 
     file: Mapped[File] = relationship(lazy="joined", innerjoin=True)
 
@@ -166,6 +167,20 @@ class Vector(Base):
     photo_id: Mapped[int] = link("photos", primary_key=True)
     extractor: Mapped[str] = mapped_column(primary_key=True)
     tile: Mapped[int] = mapped_column(primary_key=True, default=0)
+    data: Mapped[bytes]
+
+
+class Tiles(Base):
+    """A large photo's overlapping parts: where each lies, and its float16 features."""
+
+    __tablename__ = "tiles"
+    __table_args__ = (UniqueConstraint("extractor", "photo_id"), IDS_NEVER_REUSED)
+
+    id: Mapped[Id]
+    photo_id: Mapped[int] = link("photos", index=True)
+    extractor: Mapped[str]
+    # Left, top, right and bottom, as fractions of the upright frame.
+    regions: Mapped[list[list[float]]] = mapped_column(JSON)
     data: Mapped[bytes]
 
 

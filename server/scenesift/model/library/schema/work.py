@@ -46,10 +46,12 @@ class Task(Base):
     """Work still to do. The row goes in the transaction that stores the work's result."""
 
     __tablename__ = "tasks"
-    __table_args__ = (Index(None, "kind", "id"), IDS_NEVER_REUSED)
+    __table_args__ = (Index(None, "kind", "priority", "id"), IDS_NEVER_REUSED)
 
     id: Mapped[Id]
     kind: Mapped[str]
+    # The highest goes first.
+    priority: Mapped[int] = mapped_column(default=0, server_default="0")
     photo_id: Mapped[int | None] = link("photos", index=True)
     import_id: Mapped[int | None] = link("imports")
     # Bytes, since a path need not be valid text. Only `machine` can open it.
