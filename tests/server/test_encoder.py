@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from scenesift.errors import UnavailableError
-from scenesift.model.features import siglip
+from scenesift.model.features import layers, siglip
+from scenesift.model.features.runtime import ops, ov
 from scenesift.model.features.siglip import SigLip
 from scenesift.model.features.weights import fetch_model
 from scenesift.settings import Settings
@@ -37,6 +38,21 @@ def test_the_precision_chosen_for_this_machine_stays_close(model_files, tmp_path
 
     assert pictures > 0.98
     assert texts > 0.995
+
+
+@pytest.mark.parametrize("product", [layers.by_matrix, layers.by_convolution])
+def test_every_8_bit_layer_is_close_to_the_exact_one(product):
+    random = np.random.default_rng(0)
+    x, weight, bias = (random.normal(size=s).astype("f4") for s in ((1, 9, 256), (32, 256), 32))
+    ranges = {"layer": np.stack([x[0].min(axis=0), x[0].mean(axis=0), x[0].max(axis=0)])}
+    static = layers.StaticLinear(ranges, product, layers.exact_linear)
+    exact = x @ weight.T + bias
+
+    for linear in (static, layers.tokenwise_linear, layers.dynamic_linear):
+        source = ops.parameter(x.shape, np.float32)
+        graph = ov.Model([linear("layer", source, weight, bias)], [source])
+        rounded = ov.Core().compile_model(graph, "CPU")(x)[0]
+        assert np.linalg.norm(rounded - exact) < 0.08 * np.linalg.norm(exact)
 
 
 def test_a_precision_that_goes_wrong_here_is_passed_over(model_files, tmp_path, monkeypatch):

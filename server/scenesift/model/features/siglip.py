@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any
 
+import numkong
 import numpy as np
 from PIL import Image
 from safetensors import safe_open
@@ -19,8 +20,11 @@ from scenesift.model.features.layers import (
     Floats,
     Linear,
     StaticLinear,
+    by_convolution,
+    by_matrix,
     dynamic_linear,
     exact_linear,
+    tokenwise_linear,
 )
 from scenesift.model.features.runtime import ov
 from scenesift.model.features.towers import (
@@ -39,10 +43,18 @@ LOWEST_COSINE = 0.96
 _END_TOKEN, _PADDING_TOKEN = 1, 0
 _FLOAT32 = {"INFERENCE_PRECISION_HINT": "f32"}
 _PRECISIONS: dict[str, tuple[Callable[[], Linear], dict[str, str]]] = {
-    "static": (lambda: StaticLinear(np.load(RANGES_FILE)), {}),
+    "static": (lambda: StaticLinear(np.load(RANGES_FILE), by_matrix, dynamic_linear), {}),
+    "convolved": (lambda: StaticLinear(np.load(RANGES_FILE), by_convolution, tokenwise_linear), {}),
+    "tokenwise": (lambda: tokenwise_linear, _FLOAT32),
     "dynamic": (lambda: dynamic_linear, _FLOAT32 | {"DYNAMIC_QUANTIZATION_GROUP_SIZE": "128"}),
     "f32": (lambda: exact_linear, _FLOAT32),
 }
+
+
+def _has_plain_avx2() -> bool:
+    """Say whether this is an x86 processor with neither VNNI nor AVX-512, as many laptops are."""
+    has = numkong.get_capabilities()
+    return has["haswell"] and not (has["alder"] or has["skylake"])
 
 
 class _Tower:
@@ -115,15 +127,15 @@ class SigLip:
         return np.stack([table[token : token + 1] for token in tokens], axis=1)
 
     def _load_picture_tower(self) -> _Tower:
-        return self._fastest(
-            build_picture_tower, ("static", "dynamic"), _test_pictures, "THROUGHPUT"
-        )
+        precisions = "convolved" if _has_plain_avx2() else "static", "dynamic"
+        return self._fastest(build_picture_tower, precisions, _test_pictures, "THROUGHPUT")
 
     def _load_text_tower(self) -> _Tower:
         def samples() -> list[Any]:
             return [self._embed(text) for text in ("flood", "two people in a red boat at night")]
 
-        return self._fastest(build_text_tower, ("dynamic",), samples, "LATENCY")
+        precision = "tokenwise" if _has_plain_avx2() else "dynamic"
+        return self._fastest(build_text_tower, [precision], samples, "LATENCY")
 
     def _fastest(
         self,
@@ -142,7 +154,7 @@ class SigLip:
         if self._precision:
             return compile_as(self._precision)
         processor = ov.Core().get_property("CPU", "FULL_DEVICE_NAME")
-        verdict = self._cache_file("precision", build.__name__, processor, ov.get_version())
+        verdict = self._cache_file("precision", *precisions, processor, ov.get_version())
         if verdict.exists():
             return compile_as(verdict.read_text())
         chosen, tower = "f32", compile_as("f32")
