@@ -145,7 +145,7 @@ class Load:
             found = [(p.file.sha256, p.id) for p in db.scalars(select(schema.Photo))]
             assert sorted(key for key, _ in found) == sorted({*self.photos, *imported})
             assert self.photos.items() <= set(found)
-            whole = select(schema.Vector.photo_id).where(schema.Vector.tile == 0)
+            whole = select(schema.Vector.photo_id)
             assert sorted(db.scalars(whole)) == sorted(photo for _, photo in found)
             assert rows(schema.Label.photo_id, schema.Label.present) == sorted(self.labels.items())
             verdicts = rows(schema.Feedback.id, schema.Feedback.photo_id)

@@ -8,11 +8,11 @@ import pytest
 
 from scenesift.controller.cli import uploading
 from scenesift.errors import UnreadableFileError
-from scenesift.model.library.importing import archives
 from scenesift.model.library.importing.catalogue import read_catalogue
 from scenesift.model.library.importing.describing import apply_catalogue, label_from_folders
 from scenesift.model.library.importing.folders import LONE_SIDECAR, list_files
 from scenesift.model.library.importing.sources import read_whole
+from scenesift_client import archives
 from tests.pictures import jpeg
 from tests.samples import write_files
 

@@ -630,10 +630,9 @@ def upgrade() -> None:
         "vectors",
         sa.Column("photo_id", sa.Integer(), nullable=False),
         sa.Column("extractor", sa.Text(), nullable=False),
-        sa.Column("tile", sa.Integer(), nullable=False),
         sa.Column("data", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(
             ["photo_id"], ["photos.id"], name=op.f("fk_vectors_photo_id"), ondelete="CASCADE"
         ),
-        sa.PrimaryKeyConstraint("photo_id", "extractor", "tile", name=op.f("pk_vectors")),
+        sa.PrimaryKeyConstraint("photo_id", "extractor", name=op.f("pk_vectors")),
     )

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Self, get_args
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from scenesift.model.library import usng
 from scenesift.model.library.knowledge.feedback import Flag
 from scenesift.model.library.knowledge.trainings import TrainingResult
 from scenesift.model.library.schema import Damage, Photo, PositionSource, Verdict
@@ -73,9 +74,9 @@ class PhotoOut(Out):
             "sha256": photo.file.sha256,
             "score": hit.score,
             "keywords": hit.keywords,
-            "region": getattr(hit, "region", None),
-            "twins": list(getattr(hit, "twins", ())),
-            "usng": None,
+            "region": hit.region,
+            "twins": list(hit.twins),
+            "usng": usng.reference(photo.latitude, photo.longitude),
             "batch": photo.batch_id,
             "stack_size": hit.stack_size,
             "incidents": sorted(incident.name for incident in photo.file.incidents),
@@ -102,7 +103,7 @@ class SearchOut(Out):
     total: int
     unlocated: int = Field(description="How many of `total` have no position.")
     searched: int = Field(description="How many photos passed the filters, matching or not.")
-    awaiting_closer_look: int = Field(0, description="How many of `searched` still wait for tiles.")
+    awaiting_closer_look: int = Field(description="How many of `searched` still wait for tiles.")
     terms: list[Term]
     items: list[PhotoOut]
     next_cursor: str | None

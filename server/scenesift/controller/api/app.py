@@ -11,6 +11,8 @@ from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
 
 from scenesift.controller.api import (
+    batches,
+    closer_look,
     concepts,
     detectors,
     devices,
@@ -23,6 +25,7 @@ from scenesift.controller.api import (
     photos,
     pictures,
     questions,
+    saved_searches,
     search,
     signing_in,
     status,
@@ -43,6 +46,7 @@ from scenesift.view.tiles import BaseMaps
 _GUARDED = (
     status,
     search,
+    closer_look,
     photos,
     pictures,
     concepts,
@@ -51,6 +55,8 @@ _GUARDED = (
     feedback,
     detectors,
     incidents,
+    batches,
+    saved_searches,
     exports,
     maps,
     devices,

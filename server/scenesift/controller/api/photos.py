@@ -1,4 +1,4 @@
-"""Routes that add, show, correct and delete photos."""
+"""Routes that add, show, correct, mark and delete photos."""
 
 import hashlib
 from typing import Annotated
@@ -13,14 +13,16 @@ from scenesift.controller.api.services import Server
 from scenesift.controller.api.writes import Outcome, Write
 from scenesift.controller.inputs import RowId
 from scenesift.errors import InvalidInputError, SceneSiftError
+from scenesift.model.library.batches.records import batch_named
 from scenesift.model.library.changes import announce_photos
 from scenesift.model.library.content import photos
 from scenesift.model.library.content.intake import take_in
-from scenesift.model.library.fields import Line, Name, PhotoFields, split_list
+from scenesift.model.library.fields import Line, Marks, Name, PhotoFields, split_list
 from scenesift.model.library.knowledge.labels import import_labels
 from scenesift.model.library.media import MAX_SIDECAR_BYTES
 from scenesift.model.library.people import history
 from scenesift.model.library.people.accounts import Role, has_role
+from scenesift.model.library.schema import PositionSource, now
 from scenesift.model.retrieval.search.pages import Hit
 from scenesift.view.schemas import PhotoOut
 
@@ -34,6 +36,8 @@ class Upload(PhotoFields):
     file: UploadFile
     sidecar: UploadFile | None = Field(None, description="Its XMP file, or a drone's SRT log.")
     incident: Name | None = None
+    batch: Name | None = Field(None, description="Your uploads under one name are one batch.")
+    from_catalogue: bool = Field(False, description="The position is a catalogue's.")
     concepts: list[Line] = Field([], description="Concepts that it shows, created if new.")
     absent: list[Line] = Field([], description="Concepts that it does not show.")
     replace: bool = Field(False, description="Overwrite a known photo's unedited fields.")
@@ -76,7 +80,14 @@ def add_photo(
 
     def add(db: Session) -> Outcome:
         added, is_new = photos.add_photos(
-            db, server.library, arrival, user_id=user.id, fields=fields, replace=upload.replace
+            db,
+            server.library,
+            arrival,
+            user_id=user.id,
+            fields=fields,
+            source=PositionSource.CATALOGUE if upload.from_catalogue else PositionSource.UPLOAD,
+            replace=upload.replace,
+            batch_id=batch_named(db, upload.batch or f"Uploads {now().date()}", user=user),
         )
         if upload.incident:
             photos.add_to_incident(db, [added[0].file_id], upload.incident)
@@ -128,6 +139,22 @@ def edit_photo(
         return 200, None
 
     return write(edit, changes, then=lambda: get_photo(photo_id, server))
+
+
+@router.patch("/photos/{photo_id}/marks", response_model=PhotoOut)
+def mark_photo(
+    photo_id: RowId, body: Marks, user: Analyst, server: Server, write: Write
+) -> Response:
+    """Set a photo's priority, its note or its damage grade, for everyone. The rest stay."""
+    changes = body.model_dump(mode="json", exclude_unset=True)
+
+    def mark(db: Session) -> Outcome:
+        photos.mark_photo(db, photos.find_photo(db, photo_id), user=user, marks=body)
+        values = {name: changes[name] for name in changes if name != "priority_note"}
+        history.note(db, fields=sorted(changes), **values)
+        return 200, None
+
+    return write(mark, changes, then=lambda: get_photo(photo_id, server))
 
 
 @router.delete("/photos/{photo_id}", status_code=204)

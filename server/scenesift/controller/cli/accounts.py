@@ -9,7 +9,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from pydantic_core import to_jsonable_python
-from rich.console import Console
+from rich.console import Console, RenderableType
 from rich.table import Table
 
 from scenesift.controller.cli.connecting import named_server
@@ -66,7 +66,7 @@ def optional_password(*, from_stdin: bool) -> str | None:
     return (sys.stdin.isatty() and read_password(from_stdin=False)) or None
 
 
-def show(body: object, for_a_person: str | Table, *, as_json: bool) -> None:
+def show(body: object, for_a_person: RenderableType, *, as_json: bool) -> None:
     if as_json:
         print(json.dumps(to_jsonable_python(body)))
     else:

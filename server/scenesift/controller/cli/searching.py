@@ -54,6 +54,10 @@ def search(settings: Settings, fields: Mapping[str, Any]) -> Any:
     return SearchOut.of(searcher.page(wanted, limit=asked.limit)).model_dump(mode="json")
 
 
+def _marks(photo: Mapping[str, Any]) -> str:
+    return ", ".join(filter(None, [photo["priority"] and "priority", photo["damage"]]))
+
+
 def print_page(page: Mapping[str, Any], *, as_json: bool) -> None:
     if as_json:
         print(json.dumps(page))
@@ -64,6 +68,8 @@ def print_page(page: Mapping[str, Any], *, as_json: bool) -> None:
         results.print(f"None detected in {counted(page['searched'], 'photo')}.")
         return
     table = Table("Id", "Score", "File", "Taken", "Place", "Keywords", box=None, pad_edge=False)
+    if has_marks := any(map(_marks, page["items"])):
+        table.add_column("Marks")
     table.columns[2].overflow = "fold"
     for photo in page["items"]:
         alike = photo["stack_size"] - 1
@@ -75,6 +81,7 @@ def print_page(page: Mapping[str, Any], *, as_json: bool) -> None:
             (photo["taken_at"] or "")[:16].replace("T", " "),
             photo["place"],
             ", ".join(photo["keywords"][:3]),
+            *[_marks(photo)] * has_marks,
         )
     results.print(table)
     results.print(

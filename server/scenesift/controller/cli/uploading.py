@@ -33,7 +33,8 @@ def _form(details: dict[str, Any] | None) -> dict[str, Any]:
         return {}
     labels = details["labels"]
     present, absent = ([name for name in labels if labels[name] is side] for side in (True, False))
-    return {**details["fields"], "concepts": present, "absent": absent, "replace": True}
+    labelled = {"concepts": present, "absent": absent}
+    return {**details["fields"], **labelled, "replace": True, "from_catalogue": True}
 
 
 def _upload(
@@ -58,7 +59,7 @@ def _upload(
 
 def upload_files(server: tuple[str, str], listing: Listing, incident: str | None) -> ImportReport:
     skipped, ids, added = list(listing.skipped), [], 0
-    fields = {"incident": incident} if incident else {}
+    fields = {"batch": listing.batch} | ({"incident": incident} if incident else {})
     with Client(*server) as client, progress_bar("Importing") as bar:
         client.status()
         for path in bar.track(listing.files):

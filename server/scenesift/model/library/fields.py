@@ -14,9 +14,11 @@ from pydantic import (
     model_validator,
 )
 
+from scenesift.model.library.schema import Damage
+
 MAX_NAME_CHARACTERS = 100
 MAX_TAGS = 200
-_YEARS = range(1800, 2200)
+YEARS = range(1800, 2200)
 
 
 def split_list(text: str) -> list[str]:
@@ -40,8 +42,8 @@ def _iso_time(value: object) -> datetime:
             "Write a date and time, such as 2024-05-14T23:30 or 2024-05-14T23:30-05:00"
         )
     time = datetime.fromisoformat(value)
-    if time.year not in _YEARS:
-        raise ValueError(f"The year must be from {_YEARS[0]} to {_YEARS[-1]}")
+    if time.year not in YEARS:
+        raise ValueError(f"The year must be from {YEARS[0]} to {YEARS[-1]}")
     return time
 
 
@@ -84,6 +86,12 @@ class PhotoFields(Strict):
         if len(sent) == 1 or (self.latitude is None) != (self.longitude is None):
             raise ValueError("Give latitude and longitude together")
         return self
+
+
+class Marks(Strict):
+    priority: bool = False
+    priority_note: Annotated[Line | None, _BlankIsNone] = None
+    damage: Damage | None = None
 
 
 class ConceptChanges(Strict):

@@ -9,6 +9,7 @@ from typer import Exit, Option, Typer
 
 from scenesift.controller.cli.commands import (
     accounts,
+    batches,
     finding,
     importing,
     keeping,
@@ -24,7 +25,7 @@ app = Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for group in (running, importing, finding, learning, accounts, keeping):
+for group in (running, importing, batches, finding, learning, accounts, keeping):
     app.add_typer(group.app)
 
 

@@ -31,6 +31,20 @@ def _search_fields(
     bbox: Annotated[str, Option(metavar="W,S,E,N", help="The area, in degrees.")] = "",
     like: Annotated[int | None, Option(metavar="ID", help="Find photos like this one.")] = None,
     incident: Incident = None,
+    district: Annotated[int | None, Option(metavar="ID", help="A polygon of a layer.")] = None,
+    priority: Annotated[
+        bool | None, Option(help="Photos with the Priority mark, or without.")
+    ] = None,
+    damage: Annotated[str, Option(metavar="GRADES", help="Such as major,destroyed.")] = "",
+    confirmed: Annotated[
+        bool | None, Option("--confirmed/--unconfirmed", help="Whether a person confirmed it.")
+    ] = None,
+    reviewed: Annotated[
+        bool | None, Option("--reviewed/--unreviewed", help="Whether it has an answer or a mark.")
+    ] = None,
+    arrived_from: Annotated[str, Option(metavar="DATE", help="Added then or later (UTC).")] = "",
+    arrived_to: Annotated[str, Option(metavar="DATE", help="Added then or earlier (UTC).")] = "",
+    batch: Annotated[int | None, Option(metavar="ID", help="As `batch list` shows it.")] = None,
     sort: Annotated[Order, Option(help="The order of the results.")] = Order.BEST,
     every: Annotated[bool, Option("--all", help="Go past the cut-off.")] = False,
 ) -> Fields:
@@ -38,6 +52,9 @@ def _search_fields(
         raise BadParameter(f"No such option: {unknown[0]}")
     fields: Fields = {"q": " ".join(query or []), "from": start, "to": end, "bbox": bbox}
     fields |= {"like": like, "incident": incident, "sort": sort.value, "all": every}
+    fields |= {"district": district, "priority": priority, "damage": damage, "batch": batch}
+    fields |= {"confirmed": confirmed, "reviewed": reviewed}
+    fields |= {"arrived_from": arrived_from, "arrived_to": arrived_to}
     return {name: value for name, value in fields.items() if value is not None}
 
 
@@ -79,8 +96,16 @@ def export(fields: Fields, output: Output, as_json: Json = False) -> None:
 
 
 @_search_command
-def report(fields: Fields, output: Output, as_json: Json = False) -> None:
+def report(
+    fields: Fields,
+    output: Output,
+    layer: Annotated[
+        int | None, Option(metavar="ID", help="Group the counts by this layer's districts.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
     """Make a situation report on a search's results, as a .pdf."""
     from scenesift.controller.cli.exporting import print_saved, report
 
+    fields |= {} if layer is None else {"layer": layer}
     print_saved(report(load_settings(), fields, output), output, as_json=as_json)

@@ -3,11 +3,19 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option, Typer
+from typer import BadParameter, Option, Typer
 
 from scenesift.controller.cli.commands.options import PATHS, Incident, Json, load_settings
 
 app = Typer()
+
+
+def _name(text: str) -> str:
+    from scenesift.model.library.fields import MAX_NAME_CHARACTERS
+
+    if not (text.isprintable() and 0 < len(text.strip()) <= MAX_NAME_CHARACTERS):
+        raise BadParameter(f"A batch's name is 1 to {MAX_NAME_CHARACTERS} printable characters.")
+    return text.strip()
 
 
 @app.command("import")
@@ -24,6 +32,10 @@ def import_photos(
         bool, Option("--labels-from-folders", help="Each photo shows what its folder is called.")
     ] = False,
     incident: Incident = None,
+    batch: Annotated[
+        str | None,
+        Option(metavar="NAME", parser=_name, help="Name the batch, or add to yours of that name."),
+    ] = None,
     watch: Annotated[
         bool, Option("--watch", help="Go on importing whatever arrives, until stopped.")
     ] = False,

@@ -19,7 +19,9 @@ from scenesift.model.library.schema import (
     Change,
     Concept,
     DetectorVersion,
+    Layer,
     Photo,
+    SavedSearch,
     Task,
     User,
     now,
@@ -66,6 +68,8 @@ def _require_empty(db: Session) -> None:
         "an import under way": select(Task.id).where(Task.path.is_not(None)),
         "trained detectors": select(DetectorVersion.id),
         "concepts of its own": select(Concept.id).where(Concept.edited_by.is_not(None)),
+        "saved searches": select(SavedSearch.id),
+        "map layers": select(Layer.id),
         "accounts": select(User.id).offset(1),
     }
     if held := [name for name, query in contents.items() if db.scalar(query.limit(1))]:

@@ -1,6 +1,5 @@
 """Photos' records: adding, correcting and deleting them."""
 
-from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
@@ -9,18 +8,20 @@ from sqlalchemy.orm import Session, aliased, contains_eager, joinedload
 
 from scenesift.errors import ConflictError, NotFoundError
 from scenesift.model.library.changes import announce_photos
+from scenesift.model.library.content.corrections import corrected_fields, editing
 from scenesift.model.library.content.intake import Arrival
 from scenesift.model.library.content.photo_fields import describe, set_fields
 from scenesift.model.library.content.plain_photos import plain_photos
+from scenesift.model.library.fields import Marks
 from scenesift.model.library.knowledge.labels import labelled_concepts
 from scenesift.model.library.library import Library
 from scenesift.model.library.media import Sidecar
 from scenesift.model.library.schema import (
-    Edit,
     File,
     FileIncident,
     Incident,
     Photo,
+    PositionSource,
     Task,
     User,
     picture_key,
@@ -75,18 +76,20 @@ def add_photos(
     *,
     user_id: int | None,
     fields: Mapping[str, Any],
+    source: PositionSource = PositionSource.UPLOAD,
     replace: bool = False,
+    batch_id: int | None = None,
     import_id: int | None = None,
 ) -> tuple[list[Photo], bool]:
     """Record a stored file's photos in order, and say whether it is new. The caller announces them.
 
     On known photos, `fields` fill blanks, or with `replace` set any field. A field that a person
-    has edited stays as it is.
+    has corrected stays as it is.
     """
     if known := _photos_of(db, File.sha256 == arrival.sha256):
         if fields or arrival.sidecar:
             by_file = {known[0].file_id: fields}
-            _describe_known(db, library, known, by_file, arrival.sidecar, replace=replace)
+            _describe_known(db, library, known, by_file, source, arrival.sidecar, replace=replace)
         return known, False
     # The first thumbnail is stored first and the original last, so a deletion took one of them.
     first = [picture_key(arrival.sha256, p.offset_seconds) for p in arrival.pictures[:1]]
@@ -103,8 +106,11 @@ def add_photos(
     added = []
     for picture in arrival.pictures:
         own = {name: value for name, value in vars(picture).items() if hasattr(Photo, name)}
-        photo = Photo(file=file, given=[], **own)
-        describe(library, photo, fields, sidecar=arrival.sidecar, edited=(), replace=True)
+        photo = Photo(file=file, given=[], batch_id=batch_id, **own)
+        photo.position_source = PositionSource.CAMERA
+        describe(
+            library, photo, fields, source=source, sidecar=arrival.sidecar, edited=(), replace=True
+        )
         added.append(photo)
     db.add_all(added)
     db.flush()
@@ -117,7 +123,9 @@ def describe_files(
 ) -> dict[int, int]:
     """Set unedited fields on these files' photos, unannounced. Give each photo's file."""
     with plain_photos(db, Photo.file_id.in_(fields_by_file)) as known:
-        _describe_known(db, library, known, fields_by_file, None, replace=True)
+        _describe_known(
+            db, library, known, fields_by_file, PositionSource.CATALOGUE, None, replace=True
+        )
     return {photo.id: photo.file_id for photo in known}
 
 
@@ -131,35 +139,34 @@ def _describe_known(
     library: Library,
     known: Sequence[Photo],
     fields_by_file: Mapping[int, Mapping[str, Any]],
+    source: PositionSource,
     sidecar: Sidecar | None,
     *,
     replace: bool,
 ) -> None:
-    edited = defaultdict(set)
-    edits = select(Edit.photo_id, Edit.field).join(Photo).where(Photo.file_id.in_(fields_by_file))
-    for photo_id, field in db.execute(edits):
-        edited[photo_id].add(field)
+    edited = corrected_fields(db, Photo.file_id.in_(fields_by_file))
     for photo in known:
         if (fields := fields_by_file[photo.file_id]) or sidecar:
             kept = edited.get(photo.id, ())
-            describe(library, photo, fields, sidecar=sidecar, edited=kept, replace=replace)
+            describe(
+                library, photo, fields, source=source, sidecar=sidecar, edited=kept, replace=replace
+            )
 
 
 def edit_photo(
     db: Session, library: Library, photo: Photo, *, user: User, changes: Mapping[str, Any]
 ) -> Photo:
-    def as_text(name: str) -> str | None:
-        value = getattr(photo, name)
-        return None if value is None else str(value)
-
-    before = {name: as_text(name) for name in changes}
-    set_fields(library, photo, changes)
-    db.add_all(
-        Edit(photo_id=photo.id, field=name, before=old, after=as_text(name), edited_by=user.id)
-        for name, old in before.items()
-    )
-    announce_photos(db, [photo.id])
+    with editing(db, photo, changes, user=user):
+        set_fields(library, photo, changes, PositionSource.PERSON)
     return photo
+
+
+def mark_photo(db: Session, photo: Photo, *, user: User, marks: Marks) -> None:
+    """Nothing but this sets a mark, so a damage grade is always a person's."""
+    changes = marks.model_dump(exclude_unset=True)
+    with editing(db, photo, changes, user=user):
+        for name, value in changes.items():
+            setattr(photo, name, value)
 
 
 def original_withheld() -> ColumnElement[bool]:

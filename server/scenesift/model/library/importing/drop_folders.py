@@ -6,6 +6,7 @@ It looks rather than listens, since a network share sends no word of what other 
 import os
 from collections.abc import Iterable, Sequence, Set
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import psutil
@@ -72,7 +73,8 @@ class DropFolder:
         faults = {path: fault for path in files if (fault := _bad_label(listing, path))}
         files = [path for path in files if path not in faults]
         details = {path: listing.details[path] for path in files if path in listing.details}
-        return Listing(files, [*skipped, *faults.items()], details, sidecars, listing.archives)
+        skipped += faults.items()
+        return replace(listing, files=files, skipped=skipped, details=details, sidecars=sidecars)
 
     def _has(self, listing: Listing, path: Path) -> bool:
         return listing.on_disk(path) in self._seen

@@ -1,7 +1,8 @@
 """Finding the files to import under the paths that a user names."""
 
 import os
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -29,6 +30,8 @@ class Listing:
     archives: dict[Path, Path] = field(default_factory=dict)
     # Every file that was seen on disk, whatever became of it.
     walked: list[Path] = field(default_factory=list)
+    # The name of the batch that its new photos go in.
+    batch: str = field(default_factory=lambda: batch_name([]))
 
     def on_disk(self, path: Path) -> Path:
         """Give the archive that holds this path, or else the path itself."""
@@ -40,13 +43,20 @@ def absolute(path: Path) -> Path:
     return path.resolve() if ".." in path.parts else path.absolute()
 
 
+def batch_name(paths: Sequence[Path]) -> str:
+    """Name a batch by its folder and the time, since one card after another has the same path."""
+    folders = [absolute(path if len(paths) == 1 else path.parent) for path in paths[:1]]
+    where = "/".join(part for folder in folders for part in folder.parts[1:][-2:]) or "Import"
+    return f"{printable(where)[-70:]} {time.strftime('%Y-%m-%d %H:%M:%S')}".strip()
+
+
 def list_files(paths: Iterable[Path], *, leave_out: Iterable[Path] = ()) -> Listing:
     """List the photos and clips under the paths and in their archives, with their sidecars."""
     roots = [absolute(path) for path in paths]
     for root in roots:
         if not root.exists():
             raise InvalidInputError(f"{root} does not exist.")
-    listing, found = Listing(), []
+    listing, found = Listing(batch=batch_name(roots)), []
     listing.walked, listing.skipped = walk(roots, leave_out)
     for path in listing.walked:
         found += _members(listing, path) if is_archive(path.name) else [path]

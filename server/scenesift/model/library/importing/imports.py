@@ -9,6 +9,7 @@ from sqlalchemy import func, insert, select
 from sqlalchemy.orm import Session
 
 from scenesift.errors import NotFoundError
+from scenesift.model.library.batches.records import batch_named
 from scenesift.model.library.content.intake import printable
 from scenesift.model.library.importing.folders import Listing
 from scenesift.model.library.knowledge import concepts
@@ -53,13 +54,14 @@ def queue_import(library: Library, listing: Listing, *, incident: str | None) ->
         ]
         skips = [{"file": printable(str(path)), "reason": why} for path, why in skipped[part]]
         with library.database.writing() as db:
-            import_id = import_id or _begin(db, library.owner, incident)
+            import_id = import_id or _begin(db, library.owner, incident, listing.batch)
             _add_rows(db, import_id, to_read, skips)
     return import_id
 
 
-def _begin(db: Session, user: User, incident: str | None) -> int:
-    record = Import(incident=incident, started_by=user.id)
+def _begin(db: Session, user: User, incident: str | None, batch: str) -> int:
+    batch_id = batch_named(db, batch, user=user)
+    record = Import(incident=incident, batch_id=batch_id, started_by=user.id)
     db.add(record)
     db.flush()
     with history.recording(db, "import_files", user=user):

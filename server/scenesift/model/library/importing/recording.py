@@ -43,19 +43,22 @@ def record_outcomes(db: Session, library: Library, outcomes: Mapping[Task, Outco
     newest = {task.path: task for task in sorted(outcomes, key=lambda task: task.id)}
     loaded = {task.id: task for task in outcomes}
     # An interrupted import may list the same files. One reading settles them all.
-    listed = select(Task.id, Task.path).where(Task.path.in_(newest), tasks.for_this_machine())
+    listed = select(Task.id, Task.path, Import.batch_id).join(Import)
+    listed = listed.where(Task.path.in_(newest), tasks.for_this_machine())
     alike = [
         row for row in db.execute(listed.order_by(Task.id.desc())) if row.id <= newest[row.path].id
     ]
+    # Then they join the batch that it began.
+    batch_ids = {row.path: row.batch_id for row in alike}
     known = [outcome.file_id for outcome in outcomes.values() if isinstance(outcome, Known)]
     still_here = set(db.scalars(select(File.id).where(File.id.in_(known))))
     by_import: dict[int | None, list[tuple[Task, int]]] = defaultdict(list)
     added: set[Task] = set()
-    for task_id, path in alike:
+    for task_id, path, _ in alike:
         task, outcome = loaded.get(task_id) or db.get_one(Task, task_id), outcomes[newest[path]]
         try:
             if isinstance(outcome, Read):
-                file_id, is_new = _add(db, library, task, outcome)
+                file_id, is_new = _add(db, library, task, outcome, batch_ids[path])
                 added |= {task} if is_new else set()
             elif isinstance(outcome, Exception):
                 _fail(db, task, outcome)
@@ -91,10 +94,18 @@ def _fail(db: Session, task: Task, error: Exception) -> None:
         tasks.postpone(db, task, failure=printable(failure))
 
 
-def _add(db: Session, library: Library, task: Task, read: Read) -> tuple[int, bool]:
+def _add(
+    db: Session, library: Library, task: Task, read: Read, batch_id: int | None
+) -> tuple[int, bool]:
     user_id = db.get_one(Import, task.import_id).started_by
     pictures, is_new = photos.add_photos(
-        db, library, read.arrival, user_id=user_id, fields={}, import_id=task.import_id
+        db,
+        library,
+        read.arrival,
+        user_id=user_id,
+        fields={},
+        batch_id=batch_id,
+        import_id=task.import_id,
     )
     announce_photos(db, [photo.id for photo in pictures])
     if read.sidecar_fault and (sidecar := sidecar_of(task)):

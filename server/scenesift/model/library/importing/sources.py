@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import BinaryIO
 
 from scenesift.errors import TooLargeError, UnreadableFileError
-from scenesift.model.library.importing.archives import archive_around, load_archive
+from scenesift.model.library.importing.archives import load_archive
 from scenesift.model.library.work.presence import this_machine
+from scenesift_client.archives import archive_around
 
 # Cards reuse names, and a camera with no clock repeats times, so the first bytes count too.
 _HEAD_BYTES = 8 * 1024

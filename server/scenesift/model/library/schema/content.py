@@ -160,13 +160,12 @@ def join_time(local_time: datetime | None, utc_offset_seconds: int | None) -> da
 
 
 class Vector(Base):
-    """Little-endian float16 features of a photo. Tile 0 is the whole frame."""
+    """Little-endian float16 features of a whole photo."""
 
     __tablename__ = "vectors"
 
     photo_id: Mapped[int] = link("photos", primary_key=True)
     extractor: Mapped[str] = mapped_column(primary_key=True)
-    tile: Mapped[int] = mapped_column(primary_key=True, default=0)
     data: Mapped[bytes]
 
 

@@ -4,7 +4,8 @@ import numpy as np
 from sqlalchemy.orm import Session
 
 from scenesift.errors import NotFoundError
-from scenesift.model.library.content import photos, reviews
+from scenesift.model.library.batches.records import find_batch
+from scenesift.model.library.content import photos, reviews, saved_searches
 from scenesift.model.retrieval.memory.columns import Mask
 from scenesift.model.retrieval.memory.index import Index
 from scenesift.model.retrieval.memory.scan import CONFIRMED, Scores
@@ -19,6 +20,8 @@ def selected(db: Session, index: Index, search: Search) -> Mask:
         if incident is None:
             raise NotFoundError(f'No incident is called "{search.incident}".')
         mask &= index.incidents.get(incident.id, False)
+    if search.batch is not None:
+        find_batch(db, search.batch)
     if search.reviewed is not None:
         reviewed = index.columns.marked(slice(None))
         reviewed[reviews.answered_or_judged(db)] = True
@@ -35,3 +38,5 @@ def keep_as_asked(db: Session, search: Search, wanted: Mask, scores: Scores | No
         else:
             confirmed = scores == CONFIRMED
         wanted &= confirmed == search.confirmed
+    if search.new_since is not None:
+        wanted &= ~saved_searches.seen_by(db, search.new_since, len(wanted))

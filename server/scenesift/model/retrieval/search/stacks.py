@@ -2,7 +2,7 @@
 
 The best-ranked photo leads a stack of its twins, then the best of the rest, and so on. So every
 member resembles the photo that stands for it, however slowly a flight's view drifts. Only the
-stacks that a page needs are worked out.
+stacks that a page needs are worked out. A photo that a person has marked stands alone.
 """
 
 from itertools import compress, islice
@@ -78,6 +78,9 @@ class Stacks:
         ids = self._by_time[max(at - _NEIGHBOURS, 0) : at + _NEIGHBOURS + 1]
         ids = ids[np.abs(self._seconds[ids] - self._seconds[photo_id]) <= NEAR_SECONDS]
         ids = ids[(self._keys[ids] != _UNRANKED) & (ids != photo_id) & encoded[ids]]
+        if self._columns.marked(np.array([photo_id]))[0]:
+            return ids[:0]
+        ids = ids[~self._columns.marked(ids)]
         latitude, longitude = self._columns.latitude, self._columns.longitude
         north = latitude[ids] - latitude[photo_id]
         east = (longitude[ids] - longitude[photo_id] + 180) % 360 - 180
