@@ -22,7 +22,7 @@ import psutil
 import typer
 
 from benchmarks.harness import empty_home, serving, upload_all
-from benchmarks.scale import fill
+from benchmarks.made_up import fill
 from scenesift_client.api import Client
 from scenesift_client.app.runtime import start_kivy
 

@@ -6,37 +6,14 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from functools import partial
-from io import BytesIO
 from pathlib import Path
 
 import psutil
 import typer
-from PIL import Image
-from sqlalchemy import select, update
 
 from benchmarks.harness import command, empty_home, serving
-from benchmarks.scale import fill
-from scenesift.model.library.library import open_library
-from scenesift.model.library.schema import File
-from scenesift.settings import Settings
+from benchmarks.made_up import fill, store_stand_ins
 from scenesift_client.api import Search
-
-
-def store_stand_ins(settings: Settings, size_bytes: int) -> None:
-    """Give each made-up photo a thumbnail and an original, both of this size."""
-    library = open_library(settings)
-    with library.database.writing() as db:
-        made_up = File.size_bytes == 1
-        hashes = db.scalars(select(File.sha256).where(made_up)).all()
-        db.execute(update(File).where(made_up).values(size_bytes=size_bytes))
-    picture = BytesIO()
-    Image.new("RGB", (64, 48)).save(picture, "JPEG")
-    content = picture.getvalue().ljust(size_bytes, b"\0")
-    for kind in ("thumbnails", "originals"):
-        folder = Path(library.store.root, kind, "00")
-        folder.mkdir(exist_ok=True)
-        for sha256 in hashes:
-            (folder / sha256).write_bytes(content)
 
 
 def measure(name: str, work: Callable[[], object], pid: int, path: Path) -> None:
@@ -58,12 +35,12 @@ def measure(name: str, work: Callable[[], object], pid: int, path: Path) -> None
     path.unlink()
 
 
-def main(folder: Path, photos: int = 100_000, file_bytes: int = 2000) -> None:
+def main(folder: Path, photos: int = 100_000) -> None:
     """Import the real photos in FOLDER, grow the collection to --photos, and export it all."""
     with empty_home() as settings:
         subprocess.run(command("import", folder), check=True, capture_output=True)
         fill(settings, photos)
-        store_stand_ins(settings, file_bytes)
+        store_stand_ins(settings, range(1, photos + 1))
         paths = {e: settings.home / f"all.{e}" for e in ("geojson", "csv", "kmz", "zip", "pdf")}
         print(f"{photos:,} photos, by HTTP. The CPU and memory are the server's.")
         with serving(settings) as (client, pid):

@@ -1,17 +1,15 @@
 """What a photo costs in memory and on disk, from real photos and made-up records beside them."""
 
-import os
 import subprocess
 from pathlib import Path
 from statistics import mean
-from typing import Annotated
 
 import psutil
 import typer
 from sqlalchemy import text
 
-from benchmarks.harness import command, empty_home, serving
-from benchmarks.scale import fill
+from benchmarks.harness import Postgres, command, empty_home, serving
+from benchmarks.made_up import fill
 from scenesift.model.library.library import open_library
 from scenesift.settings import Settings
 from scenesift_client.api import Search
@@ -32,17 +30,8 @@ def _server_bytes(settings: Settings) -> int:
         return psutil.Process(pid).memory_info().rss
 
 
-def main(
-    photos: Path,
-    count: int = 100_000,
-    database_url: Annotated[str, typer.Option(help="An empty database to fill.")] = "",
-) -> None:
-    with empty_home():
-        if database_url:
-            os.environ["SCENESIFT_DATABASE_URL"] = database_url
-        settings = Settings()
-        if open_library(settings).database.engine.connect().scalar(text("SELECT 1 FROM photos")):
-            raise typer.BadParameter("That database has photos in it.")
+def main(photos: Path, count: int = 100_000, postgres: Postgres = "") -> None:
+    with empty_home(postgres) as settings:
         subprocess.run(command("import", photos), check=True)
         thumbnails = [path.stat().st_size for path in settings.home.glob("store/thumbnails/*/*")]
         memory, disk = _server_bytes(settings), _database_bytes(settings)
