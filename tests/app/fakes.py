@@ -4,8 +4,10 @@ from dataclasses import fields
 
 from scenesift_client.api import (
     BaseMap,
+    Cell,
     Concept,
     ConceptScore,
+    Coverage,
     Feedback,
     Lesson,
     Page,
@@ -19,12 +21,13 @@ from scenesift_client.api import (
 from scenesift_client.app.state.calls import Backend
 from scenesift_client.app.state.preferences import Preferences
 from scenesift_client.app.state.root import AppState
+from scenesift_client.app.state.sifting import holds
 
 
 def make_photo(number, **values):
     blank = dict.fromkeys(field.name for field in fields(Photo))
     usual = {"id": number, "filename": f"{number}.jpg", "sha256": f"{number:064x}", "keywords": ()}
-    usual["stack_size"] = 1
+    usual |= {"stack_size": 1, "twins": (), "priority": False}
     return Photo(**(blank | usual | values))
 
 
@@ -41,6 +44,7 @@ class FakeClient:
         self.error = None
         self.searches = []
         self.pin_searches = []
+        self.coverage_views = []
         self.streets = False
         self.changes = self.training = 0
         self.write_error = None
@@ -84,6 +88,20 @@ class FakeClient:
         self.pin_searches.append(search)
         located = [photo for photo in self.photos if photo.latitude is not None]
         return [Pin(str(p.id), p.latitude, p.longitude, 1, None) for p in located]
+
+    def coverage(self, search, *, zoom, view=None):
+        self.coverage_views.append(view)
+        if self.error:
+            raise self.error
+        located = [p for p in self.photos if holds(view, p.latitude, p.longitude)]
+        cells = [Cell(int(p.id < self.matches), 1, None, p.latitude, p.longitude) for p in located]
+        return Coverage(sum(cell.matches for cell in cells), len(cells), None, tuple(cells))
+
+    def layers(self):
+        return []
+
+    def saved_searches(self):
+        return []
 
     def incidents(self):
         return []

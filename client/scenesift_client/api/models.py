@@ -118,6 +118,7 @@ class Photo:
     damage: Damage | None = None
     added_at: datetime | None = None
     batch: int | None = None
+    twins: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -255,6 +256,7 @@ class Status:
     revision: int
     latest_import: ImportProgress | None
     analysing: int = 0
+    tiling: int = 0
 
 
 @dataclass(frozen=True)

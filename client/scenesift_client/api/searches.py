@@ -15,12 +15,16 @@ ExportFormat = Literal["geojson", "kmz", "csv", "zip"]
 
 @dataclass(frozen=True)
 class SavedSearch:
-    """`new` counts the results that came since this user last opened it."""
+    """`new` counts the results that came since this user last opened it.
+
+    `problem` says why it cannot run, such as that its district was removed.
+    """
 
     id: int
     name: str
     filters: dict[str, Any]
     new: int
+    problem: str | None = None
 
     @property
     def search(self) -> Search:

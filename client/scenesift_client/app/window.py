@@ -56,10 +56,15 @@ class SceneSiftApp(App):
         stopping: Event,
         data_folder: Path | None = None,
         given: SignIn | None = None,
+        *,
+        starting: bool = False,
     ) -> None:
-        """`given` has the token of `client`, or with no client any address to sign in at."""
+        """`given` has the token of `client`, or with no client any address to sign in at.
+
+        `starting` says that the server is this machine's own, and has just been launched.
+        """
         super().__init__()
-        self._stopping = stopping
+        self._stopping, self._starting = stopping, starting
         self._icon_file = cache_folder / "icon.png"
         self._data_folder = data_folder or cache_folder
         self._sign_in_file = self._data_folder / "sign-in.json"
@@ -137,7 +142,7 @@ class SceneSiftApp(App):
         self.pictures = Pictures(backend, memory, self._disk, textures.decode, textures.upload)
         choices = Preferences(folder / "preferences.json")
         self.state = AppState(backend, choices, time.monotonic(), self.pictures.forget, folder)
-        self.device = Device(self.state, stand_in, self.pictures)
+        self.device = Device(self.state, stand_in, self.pictures, starting=self._starting)
         self._connected = True
 
     def _resume(self) -> None:

@@ -2,13 +2,15 @@
 
 import math
 
-from kivy.metrics import dp
-
 from scenesift_client.api import Pin
 from scenesift_client.app.map import pins, tiles
+from scenesift_client.app.map.direction import paint_direction
+from scenesift_client.app.map.dots import DotLayer
+from scenesift_client.app.map.layers import LayersDialog
 from scenesift_client.app.map.streets import StreetSwitch
 from scenesift_client.app.state.box import Box
 from scenesift_client.app.state.root import AppState
+from scenesift_client.app.ui.base import to_dp
 from scenesift_client.app.ui.controls import PILL, TARGET, Button, zoom_buttons
 from scenesift_client.app.ui.gestures import PanZoom
 from scenesift_client.app.ui.painter import Painter
@@ -17,9 +19,9 @@ from scenesift_client.app.ui.textures import Textures
 
 _CREDIT_HEIGHT = 18
 _PIN_REACH = 31
-# The least that holds the buttons, with the zoom buttons in a row and in a column.
-_MIN_HEIGHT, _MIN_HEIGHT_FOR_COLUMN = 190, 260
-_FOLDED_HEIGHT = TARGET + 16
+# With less, the zoom buttons lie in a row, and Layers loses its word.
+_MIN_HEIGHT_FOR_COLUMN, _MIN_WIDTH_FOR_WORD = 260, 360
+_DIRECTION_REACH = 64
 PAN_KEYS = {"left": (80, 0), "right": (-80, 0), "up": (0, 80), "down": (0, -80)}
 
 
@@ -32,32 +34,36 @@ class MapPanel(PanZoom):
         self._shown: tuple[object, ...] = ()
         self._fold = Button("", state.map.toggle, look=PILL)
         self._area = Button("Search this area", state.search_this_area, icon="magnify", look=PILL)
+        self._layers = Button(
+            "", lambda: LayersDialog(state).open(), icon="layers_triple_outline", look=PILL
+        )
+        self._dots = DotLayer()
         self._streets = StreetSwitch(state.map)
         self._zoom_buttons = zoom_buttons(self, "crosshairs_gps")
         self._zoom_buttons.bind(size=self._arrange)
         self.bind(pos=self._arrange, size=self._arrange)
 
-    def update(self, *, narrow: bool, share: float) -> None:
+    def update(self, *, narrow: bool, folded: bool) -> None:
         state = self._map
-        self._narrow, self._folded = narrow, narrow and state.hidden
+        self._narrow, self._folded = narrow, folded
         self.tab_stop = not self._folded
         self._fold.text = "Show map" if self._folded else "Hide map"
         self._fold.icon = "chevron_down" if self._folded else "chevron_up"
         self._streets.update()
-        self.size_hint_min_y = None if self._folded else dp(_MIN_HEIGHT)
         if self._folded:
-            self.size_hint, self.height = (1, None), dp(_FOLDED_HEIGHT)
             self.show(self._fold)
         else:
-            self.size_hint = (1, share) if narrow else (share, 1)
+            has_layers = self._state.layers.listed or self._state.account.may_edit
             self.show(
                 self._fold if narrow else None,
+                self._layers if has_layers else None,
                 self._area if state.offers_area else None,
                 self._streets if state.base and state.base.can_switch else None,
                 self._zoom_buttons,
             )
         self._arrange()
-        shown = (state.view, state.pins, state.base, self._state.search.pin, self._notice())
+        marks = state.pins, state.coverage.dots, state.facing, self._state.search.pin
+        shown = (state.view, state.base, *marks, self._notice())
         if shown != self._shown:
             self._shown = shown
             self.repaint()
@@ -94,6 +100,8 @@ class MapPanel(PanZoom):
             return
         needed = tiles.paint_tiles(painter, box, self._map, self._pictures, self._map.view)
         self._pictures.want("map", needed, self.repaint)
+        self._dots.paint(painter, self._map.coverage.dots, self._map.view)
+        self._paint_directions(painter)
         self.placed_pins = pins.lay_out(self._map.pins, self._map.view)
         pins.paint_pins(painter, self.placed_pins, self._state.search.pin)
         if self._map.base:
@@ -125,6 +133,14 @@ class MapPanel(PanZoom):
             return "No result has a position"
         return ""
 
+    def _paint_directions(self, painter: Painter) -> None:
+        for photo in self._map.facing:
+            if photo.latitude is not None and photo.longitude is not None:
+                for x, y in self._map.view.points(
+                    photo.latitude, photo.longitude, _DIRECTION_REACH
+                ):
+                    paint_direction(painter, photo, x, y, _DIRECTION_REACH)
+
     def _paint_scale(self, painter: Painter, box: Box) -> None:
         length, label = self._map.view.scale_bar(80)
         top = box.bottom - _CREDIT_HEIGHT - 30
@@ -144,9 +160,9 @@ class MapPanel(PanZoom):
 
     def _clear_of_buttons(self, box: Box) -> Box:
         if self._narrow:
-            left = min(box.width / 3, 270)
+            left = min(box.width / 2, 330)
             return Box(left, 40, box.width - left - 104, box.height - 104)
-        return Box(32, 48, box.width - 64, box.height - 256)
+        return Box(32, 96, box.width - 64, box.height - 304)
 
     def _arrange(self, *_: object) -> None:
         box = self.box
@@ -156,6 +172,9 @@ class MapPanel(PanZoom):
         short = box.height < _MIN_HEIGHT_FOR_COLUMN
         self._zoom_buttons.orientation = "horizontal" if short else "vertical"
         self.align(self._fold, room, 0, 0)
-        self.align(self._area, room, 1 if self._narrow else 0.5, 0)
+        self._layers.text = "Layers" if box.width >= _MIN_WIDTH_FOR_WORD else ""
+        beside = to_dp(self._fold.width) + 8 if self._narrow else 0
+        self.align(self._layers, room._replace(x=room.x + beside), 0, 0)
+        self.align(self._area, room, 1, 0)
         self.align(self._streets, room._replace(x=12, height=room.height - 32), 0, 1)
         self.align(self._zoom_buttons, room, 1, 1)

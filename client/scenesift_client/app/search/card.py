@@ -14,6 +14,7 @@ from scenesift_client.app.state.pictures import photo_source
 from scenesift_client.app.state.root import AppState
 from scenesift_client.app.state.verdicts import Verdicts
 from scenesift_client.app.state.wording import clip_time, coordinates_text, photo_title, time_text
+from scenesift_client.app.ui import marks
 from scenesift_client.app.ui.controls import TARGET, Control
 from scenesift_client.app.ui.painter import Painter
 from scenesift_client.app.ui.text import BODY_BOLD, CAPTION, CAPTION_BOLD, text_width
@@ -89,13 +90,7 @@ class Card(Control):
         caption = Box(0, picture.bottom, box.width, CAPTION_HEIGHT)
         lit = self._pointed_at if self.pressed or self.hovered else None
         self._paint_picture(painter, picture)
-        if self.photo and self.photo.stack_size > 1:
-            _paint_badge(
-                painter, "layers_outline", f"{self.photo.stack_size:,}", box.right - 8, 8, 1
-            )
-        if self.photo and self.photo.offset_seconds is not None and not self.covered:
-            at = f"at {clip_time(self.photo.offset_seconds)}"
-            _paint_badge(painter, "play", at, 8, picture.bottom - 36, 0)
+        self._paint_badges(painter, picture)
         painter.fill(caption, "tint" if self.pressed and not lit else "surface")
         painter.fill(row, "surface")
         if self.photo:
@@ -143,10 +138,14 @@ class Card(Control):
 
     def _paint_picture(self, painter: Painter, box: Box) -> None:
         texture, failed = self._painted_with = self._thumbnail()
+        frames = self.photo.stack_size if self.photo else 1
         if self.covered:
-            paint_cover(painter, box, gone=self.actions.gone)
+            paint_cover(painter, box, gone=self.actions.gone, frames=frames)
             return
-        if texture:
+        if texture and (region := self.photo and self.photo.region):
+            middle = (region[0] + region[2]) / 2, (region[1] + region[3]) / 2
+            marks.paint_region(painter, region, painter.cover(texture, box, middle), box)
+        elif texture:
             painter.cover(texture, box)
         else:
             painter.fill(box, "divider")
@@ -154,15 +153,26 @@ class Card(Control):
                 painter.icon("image_broken_variant", *box.centre, "outline", size=36)
         if self.actions.verdict == "wrong":
             painter.fill(box, "divider", opacity=0.82)
-            painter.badge("close_circle", "Wrong match", *box.centre, "no")
+            wrong = f"{frames:,} wrong matches" if frames > 1 else "Wrong match"
+            painter.badge("close_circle", wrong, *box.centre, "no")
 
-
-def _paint_badge(painter: Painter, icon: str, text: str, x: float, y: float, align: float) -> None:
-    width = text_width(text, CAPTION_BOLD) + 38
-    box = Box(x - width * align, y, width, 28)
-    painter.fill(box, "navigation", radius=8)
-    painter.icon(icon, box.x + 17, y + 14, "white", size=18)
-    painter.text(text, box.x + 30, y + 14, CAPTION_BOLD, "white")
+    def _paint_badges(self, painter: Painter, picture: Box) -> None:
+        if not (photo := self.photo):
+            return
+        room = picture.inset(8)
+        low = room.bottom - marks.BADGE_HEIGHT
+        if photo.stack_size > 1:
+            frames = f"{photo.stack_size:,}"
+            marks.paint_badge(painter, "layers_outline", frames, (room.right, room.y), 1)
+        if self.covered:
+            return
+        if photo.offset_seconds is not None:
+            at = f"at {clip_time(photo.offset_seconds)}"
+            marks.paint_badge(painter, "play", at, (room.x, low))
+        if photo.priority:
+            marks.paint_priority(painter, (room.x, room.y))
+        if photo.damage:
+            marks.paint_damage(painter, photo.damage, (room.right, low))
 
 
 def _paint_caption(painter: Painter, box: Box, photo: Photo) -> None:

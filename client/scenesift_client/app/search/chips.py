@@ -9,9 +9,20 @@ from scenesift_client.app.state.root import AppState
 from scenesift_client.app.state.wording import capitalised, photo_title
 from scenesift_client.app.ui.base import Row
 from scenesift_client.app.ui.controls import FILTER, PILL, SUGGESTION, TARGET, Button, filter_chip
+from scenesift_client.app.ui.marks import DAMAGE_ICON, PRIORITY_ICON
 from scenesift_client.app.ui.scroller import ScrollPane
 
 _MAX_SUGGESTIONS = 16
+_ICONS = {
+    "new_since": "bookmark_plus",
+    "district": "vector_polygon",
+    "priority": PRIORITY_ICON,
+    "damage": DAMAGE_ICON,
+    "confirmed": "check_decagram_outline",
+    "reviewed": "eye_outline",
+    "arrived": "inbox_arrow_down_outline",
+    "batch": "folder_outline",
+}
 
 
 class Chips(ScrollPane):
@@ -22,13 +33,15 @@ class Chips(ScrollPane):
         self._incident = Button(
             "", self._choose_incident, icon="folder_marker_outline", trailing="menu_down"
         )
+        self._new = Button("", state.saved.show_new, icon=_ICONS["new_since"], look=PILL)
         self._shown: tuple[object, ...] = ()
         self._suggestions: dict[str, Button] = {}
         self._filters: list[Button] = []
 
     def update(self) -> None:
         search = self._search
-        filters = (search.stack, search.like, search.area, search.unlocated_only, search.exclusions)
+        places = search.area, search.unlocated_only
+        filters = (search.stack, search.like, *places, search.filters, search.exclusions)
         if filters != self._shown[:-1]:
             self._filters = self._filter_chips()
         shown = (*filters, search.results and search.results.search.q)
@@ -49,7 +62,11 @@ class Chips(ScrollPane):
         self._incident.text = search.incident or ALL_INCIDENTS
         self._incident.look = FILTER if search.incident else PILL
         incident = self._incident if search.incident or self._state.incidents.listed else None
-        self._row.show(incident, *self._filters, *self._suggestions.values())
+        if news := self._state.saved.news:
+            self._new.text = f"Just the {news.new:,} new"
+        self._row.show(
+            self._new if news else None, incident, *self._filters, *self._suggestions.values()
+        )
 
     def _choose_incident(self) -> None:
         state = self._state
@@ -67,6 +84,8 @@ class Chips(ScrollPane):
         if search.unlocated_only:
             remove = partial(search.set_unlocated_only, False)
             chips.append(filter_chip("map_marker_off_outline", "Without a position", remove))
+        for name, label in search.filters.labels().items():
+            chips.append(filter_chip(_ICONS[name], label, partial(search.remove_filter, name)))
         for term in search.exclusions:
             remove = partial(search.remove_exclusion, term)
             chips.append(filter_chip("minus_circle_outline", f"Without {term.text}", remove))

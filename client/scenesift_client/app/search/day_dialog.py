@@ -103,14 +103,19 @@ class Calendar(Column):
 
 
 class DayDialog(Dialog):
-    def __init__(self, picker: DayPicker, chosen: Callable[[Days], object]) -> None:
+    def __init__(
+        self,
+        picker: DayPicker,
+        chosen: Callable[[Days], object],
+        title: str = "Days the photos were taken",
+    ) -> None:
         self._picker, self._chosen = picker, chosen
         days = Calendar(picker, self.update)
         self.month = days.month
         self._summary = Label("", BODY, "muted")
         self._apply = Button("Apply", self._finish, look=FILLED)
         foot = Row(self._summary, self._apply, fit="height")
-        super().__init__("Days the photos were taken", days, foot, width=404)
+        super().__init__(title, days, foot, width=404)
 
     def update(self) -> None:
         days = self._picker.days

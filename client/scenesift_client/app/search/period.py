@@ -43,7 +43,7 @@ class PeriodChooser(Row):
 
     def _choices(self) -> list[tuple[str, bool, Job]]:
         period, choose = self._search.period, self._search.set_period
-        custom = isinstance(period, Days)
+        custom = period not in PRESETS
         return [
             *((preset.label, preset == period, partial(choose, preset)) for preset in PRESETS),
             (period.label if custom else "Custom", custom, self._pick_days),

@@ -3,6 +3,7 @@
 from kivy.clock import Clock
 from kivy.uix.widget import Widget
 
+from scenesift_client.app.search.closer_look import CloserLookStrip
 from scenesift_client.app.search.grid import PhotoGrid
 from scenesift_client.app.search.progress import ImportStrip
 from scenesift_client.app.search.summary import Summary
@@ -30,6 +31,7 @@ class ResultsPane(Column):
         self._empty = EmptyState()
         self._blank = Widget()
         self._import = ImportStrip(state.server)
+        self._closer_look = CloserLookStrip(state)
         self._slow = False
         self._waiting = Clock.create_trigger(self._show_grey_cards, PATIENCE_SECONDS)
 
@@ -39,6 +41,7 @@ class ResultsPane(Column):
         self._summary.update()
         self.grid.update()
         self._import.update()
+        self._closer_look.update()
         if notice := self._notice():
             self._empty.tell(notice)
             self._state.scrolled = False
@@ -49,7 +52,9 @@ class ResultsPane(Column):
             self._waiting()
             body = self._blank
         summary = self._summary if not notice or search.pin else None
-        self.show(self._progress, summary, body, self._import if server.has_news else None)
+        closer_look = self._closer_look if self._closer_look.wanted else None
+        news = self._import if server.has_news else None
+        self.show(self._progress, summary, body, closer_look, news)
 
     def _show_grey_cards(self, _: float) -> None:
         self._slow = True

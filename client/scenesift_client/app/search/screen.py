@@ -3,13 +3,16 @@
 from kivy.core.window import Window
 from kivy.metrics import dp
 
-from scenesift_client.app.map.panel import MapPanel
+from scenesift_client.app.map.pane import MapPane
 from scenesift_client.app.search.chips import Chips
+from scenesift_client.app.search.filters import FiltersDialog
 from scenesift_client.app.search.period import PeriodChooser
 from scenesift_client.app.search.results_pane import ResultsPane
-from scenesift_client.app.search.search_box import SearchBox
+from scenesift_client.app.search.saved import SavedDialog
+from scenesift_client.app.search.search_box import HEIGHT, SearchBox
 from scenesift_client.app.state.device import Device
 from scenesift_client.app.ui.base import Column, Row, Rule
+from scenesift_client.app.ui.controls import OUTLINED, Button, Look
 from scenesift_client.app.ui.focus import focus
 from scenesift_client.app.ui.textures import Textures
 from scenesift_client.app.ui.verdicts import VERDICT_KEYS
@@ -18,6 +21,8 @@ from scenesift_client.app.ui.verdicts import VERDICT_KEYS
 _MAP_SHARE = 0.53
 # In a lower window the map starts folded, or it would leave no room for a whole card.
 _ROOM_FOR_BOTH = 760
+_ROOM_FOR_WORDS = 760
+_HAS_NEWS = Look("tint", "primary", "primary")
 _GRID_KEYS = ("left", "right", "up", "down", "pageup", "pagedown", "home", "end")
 
 
@@ -27,12 +32,18 @@ class SearchScreen(Column):
         self.search_box = SearchBox(state.search)
         self._period = PeriodChooser(state.search)
         self._chips = Chips(state)
-        self.map = MapPanel(state, pictures)
+        self._filters = Button(
+            "", lambda: FiltersDialog(state).open_at_first(), icon="tune_variant", height=dp(HEIGHT)
+        )
+        self._saved = Button("", lambda: SavedDialog(state).open(), height=dp(HEIGHT))
+        self._map_pane = MapPane(state, pictures)
+        self.map, self.legend = self._map_pane.map, self._map_pane.legend
         self.results = ResultsPane(device, pictures)
         self._rules = {True: Rule(), False: Rule(upright=True)}
         self._body = Row()
         self._entered = self._small = False
-        top = Row(self.search_box, self._period, spacing=dp(12), padding=(dp(16), 0), fit="height")
+        controls = self.search_box, self._period, self._filters, self._saved
+        top = Row(*controls, spacing=dp(8), padding=(dp(16), 0), fit="height")
         padding = [0, dp(12), 0, dp(11)]
         header = Column(
             top, self._chips, background="surface", padding=padding, spacing=dp(8), fit="height"
@@ -45,11 +56,19 @@ class SearchScreen(Column):
             self._small = self._state.map.hidden = small
         self.search_box.update()
         self._period.update(narrow=narrow)
+        self._label_buttons()
         self._chips.update()
         self._body.orientation = "vertical" if narrow else "horizontal"
-        self._body.show(self.map, self._rules[narrow], self.results)
-        self.map.update(narrow=narrow, share=_MAP_SHARE)
+        self._body.show(self._map_pane, self._rules[narrow], self.results)
+        self._map_pane.update(narrow=narrow, share=_MAP_SHARE)
         self.results.update()
+
+    def _label_buttons(self) -> None:
+        worded, news = Window.width >= dp(_ROOM_FOR_WORDS), self._state.saved.new
+        self._filters.text, self._saved.text = ("Filters", "Saved") if worded else ("", "")
+        self._saved.icon = "bookmark_plus" if news else "bookmark_outline"
+        self._saved.count = "new" if news and worded else ""
+        self._saved.look = _HAS_NEWS if news else OUTLINED
 
     def enter(self) -> None:
         """Start in the search box."""

@@ -2,7 +2,7 @@
 
 from calendar import monthrange
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 
 from scenesift_client.app.state.wording import day_text
 
@@ -39,10 +39,56 @@ class Days:
         return self.first, self.last
 
 
-Period = Recent | Days
+@dataclass(frozen=True)
+class Between:
+    """Any other ends, such as those of a "24 h" that was saved. One may be open."""
+
+    start: date | None
+    end: date | None
+
+    @property
+    def label(self) -> str:
+        start, end = (_moment_text(bound) if bound else "" for bound in (self.start, self.end))
+        return (
+            f"{start} – {end}" if start and end else f"Since {start}" if start else f"Until {end}"
+        )
+
+    def bounds(self, now: datetime) -> tuple[date | None, date | None]:
+        return self.start, self.end
+
+
+Period = Recent | Days | Between
 
 ANY_TIME = Recent("Any time", None)
 PRESETS = (ANY_TIME, Recent("24 h", timedelta(hours=24)), Recent("7 days", timedelta(days=7)))
+
+
+def _moment_text(bound: date) -> str:
+    if not isinstance(bound, datetime):
+        return day_text(bound)
+    local = bound.astimezone() if bound.tzinfo else bound
+    return f"{day_text(local, year=False)}, {local:%H:%M}"
+
+
+def _read(bound: date | str | None) -> date | None:
+    if not isinstance(bound, str):
+        return bound
+    return (datetime if ":" in bound else date).fromisoformat(bound)
+
+
+def period_between(start: date | str | None, end: date | str | None) -> Period:
+    first, last = _read(start), _read(end)
+    if type(first) is date and type(last) is date:
+        return Days(first, last)
+    return Between(first, last) if first or last else ANY_TIME
+
+
+def instants(period: Period, now: datetime) -> tuple[date | None, date | None]:
+    """Give the bounds with whole days read on this device's clock, not on each photo's."""
+    if not isinstance(period, Days):
+        return period.bounds(now)
+    start, end = datetime.combine(period.first, time.min), datetime.combine(period.last, time.max)
+    return start.astimezone(), end.astimezone()
 
 
 @dataclass

@@ -2,17 +2,23 @@
 
 import math
 from dataclasses import replace
+from itertools import islice
 
-from scenesift_client.api import BaseMap, Client, Pin, Search
+from scenesift_client.api import Area, BaseMap, Client, Photo, Pin, Search
 from scenesift_client.app.state.box import Box
 from scenesift_client.app.state.calls import Backend, Latest
+from scenesift_client.app.state.coverage import CoverageState
 from scenesift_client.app.state.pictures import Source
 from scenesift_client.app.state.results import Results
+from scenesift_client.app.state.sifting import holds
 from scenesift_client.app.state.viewport import Tile, Viewport
 
 _FIT_MAX_ZOOM = 17
 _STREET_ZOOM, _REGION_ZOOM = 15, 9
 _FIT_STEP = 4
+# Further out than this, only a photo that has a pin to itself shows the way it faced.
+_DIRECTIONS_ZOOM = 14
+_MAX_DIRECTIONS = 60
 # Pins are fetched this far beyond the edges, so a short drag finds them ready.
 _PIN_MARGIN = 192
 _BASE_MAP_SECONDS, _FIRST_BASE_MAP_SECONDS = 30, 2
@@ -36,10 +42,16 @@ def fit_to_results(
     return None
 
 
+def _spot(thing: Photo | Pin) -> tuple[float, ...]:
+    return tuple(round(degrees or 0, 4) for degrees in (thing.latitude, thing.longitude))
+
+
 class MapState:
     def __init__(self, backend: Backend) -> None:
         self.view = Viewport()
         self.pins: list[Pin] = []
+        self.coverage = CoverageState(backend)
+        self.facing: list[Photo] = []
         self.base: BaseMap | None = None
         self.hidden = False
         self.offers_area = False
@@ -49,6 +61,8 @@ class MapState:
         self._base_request = Latest(backend)
         self._base_due = float("-inf")
         self._search: Search | None = None
+        self._results: Results | None = None
+        self._faced: tuple[object, ...] = ()
         self._room = Box(0, 0, self.view.width, self.view.height)
         self._moved = False
         self._needs_fit = False
@@ -63,6 +77,8 @@ class MapState:
         """Show new results. Choosing a pin or a stack leaves the pins and the view as they are."""
         self._search = replace(results.search, pin=None, stack_of=None)
         self._needs_fit |= not self._moved and self._search == results.search
+        self._results = results
+        self.coverage.follow(self._search)
         self._load_pins()
 
     def move(self, view: Viewport) -> None:
@@ -72,6 +88,17 @@ class MapState:
         self.view, self._needs_fit = view, False
         self._moved = self.offers_area = True
         self._backend.changed()
+
+    def show_area(self, area: Area) -> None:
+        span = (area.east - area.west) % 360 or area.east - area.west
+        # The middle keeps an area wider than half the world from being framed the other way round.
+        corners = [
+            (area.south, area.west),
+            (area.north, area.west + span / 2),
+            (area.north, area.east),
+        ]
+        self.move(self.view.fitted(corners, self._room, _FIT_MAX_ZOOM))
+        self.offers_area = False
 
     def resize(self, width: float, height: float, room: Box) -> None:
         """Take the map's size, and the part of it where no button would cover a pin."""
@@ -106,12 +133,37 @@ class MapState:
             self._base_request.call(self._backend.client.base_map, self._set_base)
         if self.view != self._pinned_view and not self.pin_request.busy:
             self._load_pins()
+        if not (self._needs_fit and self.pin_request.busy):
+            self.coverage.tick(self.view)
+        self._find_facing()
+
+    def reload_base(self) -> None:
+        self._base_due = float("-inf")
 
     def retry(self) -> None:
-        self._base_due = float("-inf")
+        self.reload_base()
+        self.coverage.retry()
         self.switching.cancel()
         if self.pin_request.error:
             self._load_pins()
+
+    def _find_facing(self) -> None:
+        """Choose the listed photos whose direction to draw, once the pins or the list change."""
+        results, view = self._results, self._pinned_view
+        if not (results and view) or self._faced == (results, len(results.photos), self.pins, view):
+            return
+        self._faced = results, len(results.photos), self.pins, view
+        area = view.area(_PIN_MARGIN)
+        alone = {_spot(pin) for pin in self.pins if pin.count == 1}
+        facing = (
+            photo
+            for photo in results.photos[: results.match_count]
+            if photo.heading_degrees is not None
+            and holds(area, photo.latitude, photo.longitude)
+            and (view.zoom >= _DIRECTIONS_ZOOM or _spot(photo) in alone)
+        )
+        self.facing = list(islice(facing, _MAX_DIRECTIONS))
+        self._backend.changed()
 
     def _set_base(self, base: BaseMap) -> None:
         self.base = base

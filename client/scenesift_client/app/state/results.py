@@ -31,6 +31,7 @@ class Results:
         # How far the list is scrolled, to come back to from a stack.
         self.offset = 0.0
         self.paging = Latest(backend)
+        self.hurrying, self.hurried = Latest(backend), False
         self._client = backend.client
         self._cursor = first_page.next_cursor
         self._expired = expired
@@ -41,11 +42,14 @@ class Results:
         return self.first_page.total + (self.less_likely_total or 0)
 
     @property
+    def ranked(self) -> bool:
+        return bool(self.search.q) or self.search.like is not None
+
+    @property
     def reached_cut_off(self) -> bool:
         """Say whether every match is loaded and other photos may lie beyond them."""
-        ranked = bool(self.search.q) or self.search.like is not None
         return (
-            ranked
+            self.ranked
             and self.search.stack_of is None
             and (self._wants_less_likely or self._cursor is None)
         )
@@ -73,6 +77,14 @@ class Results:
         if self.reached_cut_off and self.less_likely_total is None:
             self._wants_less_likely = True
             self._load()
+
+    def look_closer(self) -> None:
+        """Have the photos that were searched only as whole frames tiled before all others."""
+
+        def done(_: int) -> None:
+            self.hurried = True
+
+        self.hurrying.call(lambda: self._client.look_closer(self.search), done)
 
     def retry(self) -> None:
         if self.paging.error:

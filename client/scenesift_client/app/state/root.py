@@ -1,22 +1,25 @@
 """All the app's state, and the rules that join its parts."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from scenesift_client.api import Photo
+from scenesift_client.api import Batch, District, Layer, Photo, SavedSearch
 from scenesift_client.app.state.account import AccountState
 from scenesift_client.app.state.adding import AddState
-from scenesift_client.app.state.calls import Backend, Latest
+from scenesift_client.app.state.calls import Backend, Job, Latest
 from scenesift_client.app.state.clips import Clips
-from scenesift_client.app.state.dates import ANY_TIME
 from scenesift_client.app.state.exports import ExportState
+from scenesift_client.app.state.filters import Filters, Named
 from scenesift_client.app.state.incidents import IncidentsState
+from scenesift_client.app.state.layers import LayersState
 from scenesift_client.app.state.lessons import LessonsState
 from scenesift_client.app.state.map import MapState
 from scenesift_client.app.state.outbox import Outbox
 from scenesift_client.app.state.photo import PhotoState
 from scenesift_client.app.state.preferences import Preferences
 from scenesift_client.app.state.results import Results
+from scenesift_client.app.state.saved import SavedState
 from scenesift_client.app.state.search import SearchState
 from scenesift_client.app.state.server import ServerState
 from scenesift_client.app.state.teach import TeachState
@@ -39,6 +42,8 @@ class AppState:
         self.server = ServerState(backend, preferences, now)
         self.search = SearchState(self.writes, forget_pictures)
         self.map = MapState(backend)
+        self.layers = LayersState(backend, self.map.reload_base)
+        self.saved = SavedState(backend, self.search)
         self.viewer = PhotoState(self.writes)
         self.teach = TeachState(self.writes, forget_pictures)
         self.lessons = LessonsState(self.writes)
@@ -51,6 +56,7 @@ class AppState:
         self._preferences = preferences
         self._mapped: Results | None = None
         self._server_was_away = False
+        self._map_version = ""
         self._revision: int | None = None
 
     @property
@@ -94,15 +100,43 @@ class AppState:
         self.go_to_search()
         search = self.search
         search.text, search.like, search.sort = "", None, "newest"
-        search.period, search.area, search.unlocated_only = ANY_TIME, None, False
+        search.forget_filters()
         # A new incident exists only once a photo has joined it.
         joined = self.writes.uploads.added or self.writes.uploads.duplicates
         search.set_incident(self.adding.incident if joined else None)
+
+    def see_batch(self, batch: Batch) -> None:
+        self.go_to_search()
+        search = self.search
+        search.text, search.like, search.sort = "", None, "newest"
+        search.forget_filters()
+        search.set_filters(Filters(batch=Named(batch.id, batch.name)))
+        self.map.fit()
 
     def choose_incident(self, incident: str | None) -> None:
         """Search in it, and add photos to it."""
         self.search.set_incident(incident)
         self.adding.join(incident)
+
+    def choose_district(self, district: District) -> None:
+        self.search.area, self.search.unlocated_only = None, False
+        named = Named(district.id, district.name)
+        self.search.set_filters(replace(self.search.filters, district=named))
+        self.map.show_area(district.bbox)
+
+    def remove_layer(self, layer: Layer) -> None:
+        def removed(districts: set[int]) -> None:
+            if (chosen := self.search.filters.district) and chosen.id in districts:
+                self.search.remove_filter("district")
+
+        self.layers.remove(layer, removed)
+
+    def open_saved(self, saved: SavedSearch, opened: Job, *, only_new: bool = False) -> None:
+        def follow() -> None:
+            self.map.fit()
+            opened()
+
+        self.saved.open(saved, follow, only_new=only_new)
 
     def open_stack(self, photo: Photo) -> None:
         self.viewer.close()
@@ -155,6 +189,11 @@ class AppState:
         if (status := self.server.status) and (self.server.offline or not away):
             self.map.tick(now)
             self.search.tick(now, status)
+            self.saved.tick(now, status.revision)
+            if (base := self.map.base) and base.version != self._map_version:
+                # Layers are drawn into the tiles, so a change of theirs shows here.
+                self._map_version = base.version
+                self.layers.load()
             if status.revision != self._revision:
                 self._revision = status.revision
                 self._follow_collection()
@@ -174,6 +213,8 @@ class AppState:
         self.writes.retry()
         self.search.retry()
         self.map.retry()
+        if self.layers.loading.error:
+            self.layers.load()
         if self.viewer.keywords and self.viewer.keywords.request.error:
             self.viewer.load_keywords()
         if self.teach.active:

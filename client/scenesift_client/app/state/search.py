@@ -19,6 +19,7 @@ from scenesift_client.api import (
 from scenesift_client.app.state import query
 from scenesift_client.app.state.calls import Latest
 from scenesift_client.app.state.dates import ANY_TIME, Period
+from scenesift_client.app.state.filters import NO_FILTERS, Filters
 from scenesift_client.app.state.results import PAGE_SIZE, Results
 from scenesift_client.app.state.verdicts import Verdicts, can_rank
 from scenesift_client.app.state.writes import AfterWrites, Writes
@@ -28,6 +29,11 @@ _Reply = tuple[Page, int, list[Feedback] | None, Status]
 
 TYPING_PAUSE_SECONDS = 0.35
 REFRESH_SECONDS = 2.0
+
+
+def _scope(search: Search) -> Search:
+    """Leave out what only orders the results, or picks among them."""
+    return replace(search, pin=None, stack_of=None, sort="best")
 
 
 class SearchState:
@@ -40,6 +46,7 @@ class SearchState:
         self.stack: Photo | None = None
         self.incident: str | None = None
         self.unlocated_only = False
+        self.filters = NO_FILTERS
         self.sort: Sort = "best"
 
         self.results: Results | None = None
@@ -81,9 +88,19 @@ class SearchState:
         return "Refresh" if self._photos_changed else "Re-rank"
 
     @property
+    def narrows_districts(self) -> bool:
+        """Say whether a filter other than one of place leaves photos out."""
+        by_team = self.filters.without("district") != NO_FILTERS
+        return by_team or self.period != ANY_TIME or bool(self.incident)
+
+    @property
+    def narrows_coverage(self) -> bool:
+        by_place = self.area or self.unlocated_only or self.filters.district
+        return self.narrows_districts or bool(by_place)
+
+    @property
     def has_filters(self) -> bool:
-        narrowed = self.area or self.pin or self.unlocated_only or self.incident or self.stack
-        return self.period != ANY_TIME or bool(narrowed)
+        return self.narrows_coverage or bool(self.pin or self.stack)
 
     @property
     def exclusions(self) -> list[Term]:
@@ -169,6 +186,13 @@ class SearchState:
         self.incident = incident
         self._filter()
 
+    def set_filters(self, filters: Filters) -> None:
+        self.filters = filters
+        self._filter()
+
+    def remove_filter(self, name: str) -> None:
+        self.set_filters(self.filters.without(name))
+
     def open_stack(self, photo: Photo) -> None:
         if self.results and not self.stack:
             self.stack = photo
@@ -196,8 +220,13 @@ class SearchState:
         if self.results:
             self.results.show_less_likely()
 
-    def clear_filters(self) -> None:
+    def forget_filters(self) -> None:
+        """Drop every filter, and leave the searching to whatever is set next."""
         self.period, self.area, self.unlocated_only, self.incident = ANY_TIME, None, False, None
+        self.filters = NO_FILTERS
+
+    def clear_filters(self) -> None:
+        self.forget_filters()
         self._filter()
 
     def tick(self, now: float, status: Status) -> None:
@@ -231,6 +260,10 @@ class SearchState:
             self._backend.changed()
             return
         client, polled, judged = self._backend.client, self._status, self._judged
+        asked, mark = self._asked, self.filters.new_since
+        if asked and mark and asked.new_since == mark and _scope(asked) != _scope(self.wanted()):
+            # What was new in a saved search says nothing of another.
+            self.filters = self.filters.without("new_since")
         search = self._asked = self.wanted()
         self._automatic, self._typed_at = automatic, None
 
@@ -249,7 +282,9 @@ class SearchState:
             if self.results:
                 self.results.paging.cancel()
             verdicts = Verdicts(self._writes, search, standing, self._forget_pictures)
+            hurried = bool(self.results and self.results.hurried and self.results.search == search)
             self.results = Results(self._backend, search, page, verdicts, expired=self.run)
+            self.results.hurried = hurried
             self._shown_status, self._shown_writes = status, self._writes.count
             self._suggesting.call(
                 lambda: client.concept_counts(search), self._suggest, lambda _: self._suggest([])
@@ -266,8 +301,8 @@ class SearchState:
         self.suggestions = counts
 
     def wanted(self) -> Search:
-        start, end = self.period.bounds(datetime.now().astimezone())
-        return Search(
+        start, end = self.period.bounds(now := datetime.now().astimezone())
+        search = Search(
             q=self.text.strip(),
             like=self.like.id if self.like else None,
             start=start,
@@ -280,3 +315,4 @@ class SearchState:
             stack=True,
             stack_of=self.stack.id if self.stack else None,
         )
+        return self.filters.narrow(search, now)

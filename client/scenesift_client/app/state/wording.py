@@ -1,12 +1,20 @@
 """How photos, counts and times are put into words."""
 
+from collections.abc import Sequence
 from datetime import date, datetime
 from itertools import accumulate
 
-from scenesift_client.api import Lesson, Page, Photo, Search, Status
+from scenesift_client.api import Damage, Lesson, Page, Photo, Search, Status, Tally
 
 # About what a card has room for.
 _TITLE_CHARACTERS = 27
+
+DAMAGE: dict[Damage, str] = {
+    "affected": "Affected",
+    "minor": "Minor damage",
+    "major": "Major damage",
+    "destroyed": "Destroyed",
+}
 
 
 def capitalised(text: str) -> str:
@@ -66,18 +74,47 @@ def unlocated_text(page: Page) -> str:
     return f"{page.unlocated:,} of {photos} {has} no position, and will be listed but not mapped."
 
 
-def filters_text(search: Search) -> str:
+def damage_text(grades: Sequence[Damage]) -> str:
+    if len(grades) == len(DAMAGE):
+        return "Any damage grade"
+    return DAMAGE[grades[0]] if len(grades) == 1 else capitalised(", ".join(grades))
+
+
+def tally_text(tally: Tally, search: Search) -> str:
+    taken = f"{counted(tally.taken, 'photo')} taken" if tally.taken else "No photos"
+    if not (tally.taken and (search.q or search.like is not None)):
+        return taken
+    return f"{tally.matches:,} match{'' if tally.matches == 1 else 'es'} of {taken}"
+
+
+def latest_text(tally: Tally, now: datetime) -> str:
+    return f"Latest: {time_text(tally.latest, now)}" if tally.latest else ""
+
+
+def filter_names(search: Search) -> str:
     parts = (
         search.q and f"“{search.q}”",
         search.like is not None and "the example photo",
         search.incident and f"incident {search.incident}",
-        search.start and "the chosen period",
+        (search.start or search.end) and "the chosen period",
         search.bbox and "the map area",
         search.pin and "the chosen pin",
         search.located is False and "no position",
         search.stack_of is not None and "one stack",
+        search.district is not None and "one district",
+        {True: "priority", False: "not priority", None: ""}[search.priority],
+        search.damage and damage_text(search.damage).lower(),
+        {True: "confirmed only", False: "not confirmed", None: ""}[search.confirmed],
+        {True: "reviewed", False: "not yet reviewed", None: ""}[search.reviewed],
+        (search.arrived_from or search.arrived_to) and "time of arrival",
+        search.batch is not None and "one batch",
+        search.new_since and "only the new",
     )
-    named = ", ".join(str(part) for part in parts if part)
+    return ", ".join(str(part) for part in parts if part)
+
+
+def filters_text(search: Search) -> str:
+    named = filter_names(search)
     return f"Follows your search: {named}" if named else "No filters: the whole collection"
 
 

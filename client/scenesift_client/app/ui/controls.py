@@ -46,6 +46,7 @@ QUIET = Look(ink="muted")
 ACTION = Look(ink="primary", padding=12, centred=True)
 LINK = Look(ink="primary", padding=4, radius=8, underlined=True)
 SUGGESTION = Look("background", icon_ink="primary", style=BODY, radius=24, padding=14)
+UNCHOSEN = replace(PILL, style=BODY)
 FILTER = Look("tint", "primary", "primary", radius=24, padding=14)
 
 

@@ -1,6 +1,18 @@
 """Draws in dp from a widget's top left, on whole pixels, in the theme's colours."""
 
-from kivy.graphics import Color, InstructionGroup, Rectangle
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from kivy.graphics import (
+    Color,
+    InstructionGroup,
+    PopMatrix,
+    PushMatrix,
+    Rectangle,
+    Rotate,
+    Scale,
+    Translate,
+)
 from kivy.graphics.texture import Texture
 from kivy.metrics import dp
 
@@ -74,10 +86,44 @@ class Painter:
         corners = (left, bottom, right, bottom, right, top, left, top)
         self._rectangle(box, texture=texture, tex_coords=corners)
 
-    def cover(self, texture: Texture, box: Box) -> None:
-        """Fill the box with the middle of the picture, keeping its proportions."""
+    def cover(self, texture: Texture, box: Box, focus: tuple[float, float] = (0.5, 0.5)) -> Box:
+        """Fill the box with the picture around `focus`, and say where all of it would lie."""
         ratio = (box.width / box.height) / (texture.width / texture.height)
-        self.picture(texture, box, Box.around(0.5, 0.5, min(ratio, 1), min(1 / ratio, 1)))
+        across, down = min(ratio, 1), min(1 / ratio, 1)
+        x = min(max(focus[0] - across / 2, 0), 1 - across)
+        y = min(max(focus[1] - down / 2, 0), 1 - down)
+        self.picture(texture, box, Box(x, y, across, down))
+        width, height = box.width / across, box.height / down
+        return Box(box.x - x * width, box.y - y * height, width, height)
+
+    def stencil(self, texture: Texture, box: Box, colour: Role) -> None:
+        """Draw a white shape in a colour."""
+        self._use(colour)
+        self._rectangle(box, texture=texture)
+
+    @contextmanager
+    def placed(
+        self, x: float, y: float, *, scale: float = 1, clockwise_degrees: float = 0
+    ) -> Iterator[None]:
+        """Draw from another origin, enlarged or turned about it."""
+        self._add(PushMatrix())
+        self._add(Translate(self._pixels(x), -self._pixels(y)))
+        self._add(Scale(scale, scale, 1))
+        self._add(Rotate(angle=-clockwise_degrees, axis=(0, 0, 1)))
+        yield
+        self._add(PopMatrix())
+
+    def discs(self, centres: Sequence[tuple[float, float]], radius: float) -> InstructionGroup:
+        """Build discs to draw with `again`, as often as needed."""
+        scale, group = self._scale, InstructionGroup()
+        pixels = [(round(x * scale), -round(y * scale)) for x, y in centres]
+        for mesh in shapes.discs(pixels, self._pixels(radius)):
+            group.add(mesh)
+        return group
+
+    def again(self, built: InstructionGroup, colour: Role) -> None:
+        self._use(colour)
+        self._add(built)
 
     def text(
         self,

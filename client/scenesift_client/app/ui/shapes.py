@@ -1,6 +1,7 @@
 """Smooth rounded boxes without multisampling: one small disc, stretched between its quarters."""
 
 import math
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Literal
 
@@ -9,6 +10,8 @@ from kivy.graphics.texture import Texture
 
 Part = Literal["inside", "edge", "outside"]
 
+# A mesh holds at most 65,535 indices, and a disc takes six.
+_DISCS_PER_MESH = 10_000
 _CORNERS = (0, 2, 8, 10)
 _SIDES = (1, 4, 6, 9)
 _MIDDLE = (5,)
@@ -36,6 +39,25 @@ def rounded(edges: tuple[int, int, int, int], radius: int, part: Part, stroke: i
     vertices = [number for y, v in rows for x, u in columns for number in (x, y, u, v)]
     texture = _disc(radius, part, stroke)
     return Mesh(vertices=vertices, indices=_INDICES[part], mode="triangles", texture=texture)
+
+
+def discs(centres: Sequence[tuple[float, float]], radius: int) -> Iterator[Mesh]:
+    """Build many equal discs, whose centres are given in pixels."""
+    texture = _disc(radius, "inside", 0)
+    for first in range(0, len(centres), _DISCS_PER_MESH):
+        vertices: list[float] = []
+        indices: list[int] = []
+        for x, y in centres[first : first + _DISCS_PER_MESH]:
+            left, right, low, high, n = (
+                x - radius,
+                x + radius,
+                y - radius,
+                y + radius,
+                len(vertices) // 4,
+            )
+            vertices += (left, low, 0, 0, right, low, 1, 0, right, high, 1, 1, left, high, 0, 1)
+            indices += (n, n + 1, n + 2, n, n + 2, n + 3)
+        yield Mesh(vertices=vertices, indices=indices, mode="triangles", texture=texture)
 
 
 @cache

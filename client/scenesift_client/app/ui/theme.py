@@ -23,6 +23,7 @@ Role = Literal[
     "white",
     "backdrop",
     "map",
+    "highlight",
 ]
 
 LIGHT_AND_DARK: dict[Role, tuple[str, str]] = {
@@ -45,6 +46,7 @@ LIGHT_AND_DARK: dict[Role, tuple[str, str]] = {
     "white": ("FFFFFF", "FFFFFF"),
     "backdrop": ("101B2B", "05090F"),
     "map": ("EEEFE9", "253144"),
+    "highlight": ("FFE14D", "FFE14D"),
 }
 
 _dark = False
