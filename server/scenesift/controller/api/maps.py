@@ -48,7 +48,7 @@ def set_map(body: MapChanges, user: Admin, server: Server, write: Write) -> Resp
     def switch(db: Session) -> Outcome:
         collection(db).openstreetmap = body.openstreetmap
         history.note(db, openstreetmap=body.openstreetmap)
-        return 200, _describe(server.base_maps.source(openstreetmap=body.openstreetmap), user)
+        return 200, _describe(server.base_maps.with_layers(db), user)
 
     return write(switch, body)
 

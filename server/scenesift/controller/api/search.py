@@ -11,6 +11,7 @@ from scenesift.controller.api.guard import guarded_router
 from scenesift.controller.api.services import Server
 from scenesift.controller.inputs import DEFAULT_PAGE, PageFields, PageSize, SearchFields
 from scenesift.model.library.media import read_picture
+from scenesift.model.retrieval.search.coverage import Coverage
 from scenesift.model.retrieval.search.filters import Area
 from scenesift.model.retrieval.search.pins import MAX_ZOOM
 from scenesift.view.schemas import (
@@ -26,7 +27,10 @@ router = guarded_router("search")
 
 class PinFields(SearchFields):
     zoom: int = Field(2, ge=0, le=MAX_ZOOM, description="The map's zoom, for 256-pixel tiles.")
-    view: str = Field("", description="Leave out pins outside west,south,east,north.")
+    view: str = Field("", description="Leave out what is outside west,south,east,north.")
+
+    def area_in_view(self) -> Area | None:
+        return Area.parse(self.view) if self.view else None
 
 
 @router.get("/search")
@@ -39,8 +43,14 @@ def search(fields: Annotated[PageFields, Query()], server: Server) -> SearchOut:
 @router.get("/search/pins")
 def search_pins(fields: Annotated[PinFields, Query()], server: Server) -> PinsOut:
     """Cluster the matches for a map."""
-    view = Area.parse(fields.view) if fields.view else None
+    view = fields.area_in_view()
     return PinsOut(pins=server.searcher.pins(fields.search(), zoom=fields.zoom, view=view))
+
+
+@router.get("/search/coverage")
+def search_coverage(fields: Annotated[PinFields, Query()], server: Server) -> Coverage:
+    """Say where photos were taken, whether or not they match."""
+    return server.searcher.coverage(fields.search(), zoom=fields.zoom, view=fields.area_in_view())
 
 
 @router.get("/search/concepts")

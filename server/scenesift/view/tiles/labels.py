@@ -1,4 +1,4 @@
-"""Choosing and drawing town names.
+"""Choosing and drawing the names of towns, and of layers' features.
 
 A name is shown unless a larger town's name would come close to it. That depends only on the
 town's surroundings, so neighbouring tiles agree, and a name carries on across their edge.
@@ -39,17 +39,21 @@ class Label:
     text: str
     x: int
     y: int
-    is_city: bool
+    is_bold: bool
 
     @property
     def box(self) -> tuple[float, float, float, float]:
-        half_width = _width(self.text, self.is_city) / 2 + 2
+        half_width = _width(self.text, self.is_bold) / 2 + 2
         return self.x - half_width, self.y - _ABOVE, self.x + half_width, self.y + _BELOW
 
 
 def choose_labels(places: Places, z: int, x: int, y: int) -> list[Label]:
     """Return the labels that reach into a tile."""
-    candidates = _candidates(places, z, x, y) if z >= _FIRST_ZOOM else []
+    return uncrowded(_candidates(places, z, x, y) if z >= _FIRST_ZOOM else [])
+
+
+def uncrowded(candidates: list[Label]) -> list[Label]:
+    """Keep those that reach into the tile, unless an earlier one comes close."""
     boxes = np.array([label.box for label in candidates]).reshape(-1, 4)
     crowded = _overlaps(boxes, boxes + np.array([-_GAP, -_GAP, _GAP, _GAP]))
     hidden = np.tril(crowded, -1).any(axis=1)
@@ -58,19 +62,33 @@ def choose_labels(places: Places, z: int, x: int, y: int) -> list[Label]:
 
 
 def draw_labels(tile: Image.Image, labels: list[Label], palette: Palette) -> None:
+    draw_names(tile, labels, palette.name, palette.land)
+    for label in labels:
+        dot = _dot(6 if label.is_bold else 4)
+        tile.paste(palette.name, (label.x - dot.width // 2, label.y - dot.height // 2), dot)
+
+
+def draw_names(tile: Image.Image, labels: list[Label], colour: str, halo: str) -> None:
     draw = ImageDraw.Draw(tile)
     for label in labels:
-        draw.text(
-            (label.x, label.y - 7),
-            label.text,
-            palette.name,
-            _font(label.is_city),
-            anchor="ms",
-            stroke_width=1.5,
-            stroke_fill=palette.land,
-        )
-        dot = _dot(6 if label.is_city else 4)
-        tile.paste(palette.name, (label.x - dot.width // 2, label.y - dot.height // 2), dot)
+        spot, font = (label.x, label.y - 7), _font(label.is_bold)
+        draw.text(spot, label.text, colour, font, anchor="ms", stroke_width=1.5, stroke_fill=halo)
+
+
+def fitted_label(name: str, x: int, y: int, is_bold: bool) -> Label:
+    return Label(_fit(name, bool(is_bold)), x, y, bool(is_bold))
+
+
+def first_of_each_cell(
+    points: NDArray[np.float64], z: int, x: int, y: int
+) -> list[tuple[int, tuple[int, int]]]:
+    """Thin projected points to those in and around the tile. Give their rows and their pixels."""
+    world = TILE_PIXELS * 2**z
+    pixels = (points * world).astype(np.intp) - (np.array([x, y]) * TILE_PIXELS - _MARGIN)
+    pixels[:, 0] %= world
+    rows = np.flatnonzero(((pixels >= 0) & (pixels < TILE_PIXELS + 2 * _MARGIN)).all(axis=1))
+    rows = rows[np.sort(np.unique(pixels[rows] // _CELL @ [1, world], return_index=True)[1])]
+    return list(zip(rows.tolist(), map(tuple, (pixels[rows] - _MARGIN).tolist()), strict=True))
 
 
 def _candidates(places: Places, z: int, x: int, y: int) -> list[Label]:
@@ -82,17 +100,10 @@ def _candidates(places: Places, z: int, x: int, y: int) -> list[Label]:
     towns = places.within(west, south, east, north, min_population=_MIN_POPULATIONS.get(z, 0))
 
     order = np.argsort(-towns.populations, kind="stable")
-    pixels = (project(towns.longitudes, towns.latitudes)[order] * world).astype(np.intp) - corner
-    pixels[:, 0] %= world
-    _, largest = np.unique(pixels // _CELL @ [1, world], return_index=True)
-    largest.sort()
-    labels = []
-    for index, (left, top) in zip(
-        order[largest], (pixels[largest] - _MARGIN).tolist(), strict=True
-    ):
-        is_city = bool(towns.populations[index] >= _CITY_POPULATION)
-        text = _fit(places.town(towns.ids[index]).name, is_city)
-        labels.append(Label(text, left, top, is_city))
+    points, labels = project(towns.longitudes, towns.latitudes)[order], []
+    for row, spot in first_of_each_cell(points, z, x, y):
+        is_city = towns.populations[order[row]] >= _CITY_POPULATION
+        labels.append(fitted_label(places.town(towns.ids[order[row]]).name, *spot, is_city))
     return labels
 
 
@@ -104,10 +115,10 @@ def _overlaps(these: NDArray[np.float64], those: NDArray[np.float64]) -> NDArray
     return np.asarray(across & (top < other_bottom) & (bottom > other_top))
 
 
-def _fit(name: str, is_city: bool) -> str:
+def _fit(name: str, is_bold: bool) -> str:
     # The font has no ʻokina, which a quotation mark resembles more than its ASCII form does.
     text = "".join(map(_drawable, name.replace("ʻ", "‘")))
-    while _width(text, is_city) > _MAX_WIDTH:
+    while _width(text, is_bold) > _MAX_WIDTH:
         text = text[:-2].rstrip() + "…"
     return text
 
@@ -120,8 +131,8 @@ def _drawable(character: str) -> str:
 
 
 @lru_cache(maxsize=8192)
-def _width(text: str, is_city: bool) -> float:
-    return _font(is_city).getlength(text)
+def _width(text: str, is_bold: bool) -> float:
+    return _font(is_bold).getlength(text)
 
 
 def roboto_file(*, bold: bool) -> str:
@@ -131,8 +142,8 @@ def roboto_file(*, bold: bool) -> str:
 
 
 @cache
-def _font(is_city: bool) -> ImageFont.FreeTypeFont:
-    return ImageFont.truetype(roboto_file(bold=is_city), 13 if is_city else 12)
+def _font(is_bold: bool) -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(roboto_file(bold=is_bold), 13 if is_bold else 12)
 
 
 @cache

@@ -1,4 +1,4 @@
-"""The overview's colours, kept quiet so that pins stand out."""
+"""The map's colours, kept quiet so that pins stand out."""
 
 from dataclasses import dataclass
 
@@ -12,6 +12,10 @@ class Palette:
     border: str
     state: str
     name: str
+    # Of layers.
+    road: str
+    district: str
+    district_name: str
 
 
 LIGHT = Palette(
@@ -22,6 +26,9 @@ LIGHT = Palette(
     border="#9BA3B0",
     state="#CBCED1",
     name="#475569",
+    road="#B39B7D",
+    district="#9A6FB8",
+    district_name="#5E3580",
 )
 DARK = Palette(
     land="#253144",
@@ -31,4 +38,7 @@ DARK = Palette(
     border="#6B7A92",
     state="#414F65",
     name="#AEBACB",
+    road="#85765F",
+    district="#A585C9",
+    district_name="#D9C5F0",
 )

@@ -6,6 +6,7 @@ from datetime import UTC
 
 from scenesift.model.library.media.values import (
     Fields,
+    camera_fields,
     parse_offset,
     parse_time,
     position_fields,
@@ -15,7 +16,7 @@ from scenesift.model.library.media.values import (
 
 _LOCAL_TIME_TAGS = ("com.apple.quicktime.creationdate", "date")
 _POSITION_TAGS = ("com.apple.quicktime.location.ISO6709", "location")
-_ISO_6709 = re.compile(r"([+-])(\d+)(\.\d+)?([+-])(\d+)(\.\d+)?")
+_ISO_6709 = re.compile(r"([+-])(\d+)(\.\d+)?([+-])(\d+)(\.\d+)?([+-]\d+(?:\.\d+)?)?")
 
 
 def read_clip_tags(tags: Mapping[str, str]) -> Fields:
@@ -38,7 +39,8 @@ def _read_position(text: str) -> Fields:
     if not (match := _ISO_6709.match(text)):
         return {}
     parts = match.groups(default="")
-    return position_fields(_angle(*parts[:3], width=2), _angle(*parts[3:], width=3))
+    position = position_fields(_angle(*parts[:3], width=2), _angle(*parts[3:6], width=3))
+    return position and position | camera_fields(altitude=float(parts[6] or 0))
 
 
 def _angle(sign: str, whole: str, fraction: str, *, width: int) -> float:

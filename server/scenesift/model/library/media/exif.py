@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
+from math import nan
 from typing import Any
 
 from PIL import Image
@@ -9,6 +10,7 @@ from PIL.ExifTags import GPS, IFD, Base
 
 from scenesift.model.library.media.values import (
     Fields,
+    camera_fields,
     decode_text,
     parse_offset,
     parse_time,
@@ -39,7 +41,11 @@ def read_exif(image: Image.Image) -> tuple[int, Fields]:
     time = time or unless_broken(lambda: _read_time(exif))
     position = unless_broken(lambda: _read_position(exif.get_ifd(IFD.GPSInfo)))
     description = unless_broken(lambda: _read_description(exif))
-    return orientation, (time or {}) | (position or {}) | (description or {})
+    # Without a fix, the altitude is a leftover too.
+    altitude = position and unless_broken(lambda: _read_altitude(exif.get_ifd(IFD.GPSInfo)))
+    heading = unless_broken(lambda: _read_heading(exif.get_ifd(IFD.GPSInfo)))
+    parts = time, position, altitude, heading, description
+    return orientation, {name: value for part in parts if part for name, value in part.items()}
 
 
 def _read_text(tags: Directory, tag: int) -> str:
@@ -71,6 +77,19 @@ def _read_position(gps: Directory) -> Fields:
 def _read_degrees(gps: Directory, tag: int, reference_tag: int, *, negative: str) -> float:
     parts = [float(part) for part in (gps[tag] if isinstance(gps[tag], tuple) else [gps[tag]])]
     return to_degrees(parts, is_negative=_read_text(gps, reference_tag).upper()[:1] == negative)
+
+
+def _read_altitude(gps: Directory) -> Fields:
+    metres = float(gps.get(GPS.GPSAltitude, nan))
+    is_below_sea = gps.get(GPS.GPSAltitudeRef) in (1, b"\1")
+    return camera_fields(altitude=-abs(metres) if is_below_sea else metres)
+
+
+def _read_heading(gps: Directory) -> Fields:
+    """Magnetic north can be 20° from the map's, and cameras with no compass write 0."""
+    is_magnetic = _read_text(gps, GPS.GPSImgDirectionRef).upper()[:1] == "M"
+    degrees = float(gps.get(GPS.GPSImgDirection, nan))
+    return {} if is_magnetic else camera_fields(heading=degrees or nan)
 
 
 def _read_description(exif: Directory) -> Fields:

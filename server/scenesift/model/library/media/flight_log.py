@@ -6,7 +6,13 @@ from array import array
 from bisect import bisect_right
 
 from scenesift.errors import UnreadableFileError
-from scenesift.model.library.media.values import Fields, parse_time, position_fields, time_field
+from scenesift.model.library.media.values import (
+    Fields,
+    camera_fields,
+    parse_time,
+    position_fields,
+    time_field,
+)
 
 # Some logs begin a second late. Past this, a log that was cut short says nothing of a frame.
 _REACH_SECONDS = 2
@@ -16,6 +22,13 @@ _NUMBER = r"\s*([+-]?\d+(?:\.\d+)?)\s*"
 # "longtitude" is how the Mavic 2 spells it.
 _NAMED = re.compile(rf"latitude\s*:{_NUMBER}\W*long(t?)itude\s*:{_NUMBER}")
 _LISTED = re.compile(rf"\b(?:GPS|RTK) ?\({_NUMBER},{_NUMBER}(,[^)]*M\s*\))?")
+# A plain "altitude" is left out, since it is above the sea in some logs and take-off in others.
+_CAMERA = {
+    "altitude": re.compile(rf"abs_alt\s*:{_NUMBER}"),
+    "height": re.compile(rf"(?:rel_alt\s*:|, H ){_NUMBER}"),
+    "heading": re.compile(rf"(?:gb_yaw\s*:|G\.PRY ?\([^,)]*,[^,)]*,){_NUMBER}"),
+    "pitch": re.compile(rf"(?:gb_pitch\s*:|G\.PRY ?\(){_NUMBER}"),
+}
 
 
 def is_flight_log(content: bytes) -> bool:
@@ -47,7 +60,9 @@ class FlightLog:
         text = entry[:_LONGEST_ENTRY_BYTES].decode("latin-1")
         # If the log was cut short, what follows its last whole value may have lost digits.
         text = text[: max(map(text.rfind, "])\n")) + 1]
-        return time_field(parse_time(text)) | _read_position(text)
+        found = {name: pattern.search(text) for name, pattern in _CAMERA.items()}
+        camera = camera_fields(**{name: float(match[1]) for name, match in found.items() if match})
+        return time_field(parse_time(text)) | _read_position(text) | camera
 
 
 def _read_position(text: str) -> Fields:

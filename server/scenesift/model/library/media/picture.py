@@ -44,6 +44,10 @@ class Picture:
     utc_clock: bool = False
     latitude: float | None = None
     longitude: float | None = None
+    altitude_metres: float | None = None
+    height_metres: float | None = None
+    heading_degrees: float | None = None
+    pitch_degrees: float | None = None
     subject: str | None = None
     description: str | None = None
     tags: list[str] = field(default_factory=list)

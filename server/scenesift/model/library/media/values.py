@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date, datetime, timedelta, timezone
+from math import nan
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -10,6 +11,8 @@ T = TypeVar("T")
 Fields = dict[str, Any]
 
 _LONGEST_LINE, _LONGEST_CAPTION, _MOST_KEYWORDS = 2000, 20_000, 200
+# Altitudes in metres, from below the Dead Sea to above any aircraft.
+_LOWEST, _HIGHEST = -500, 50_000
 _TIME = re.compile(
     r"(\d{4})[:/.-](\d\d?)[:/.-](\d\d?)[ T](\d\d?):(\d\d)(?::(\d\d))?(?:[.,]\d+)*(Z|[+-][\d:]+)?"
 )
@@ -80,6 +83,20 @@ def position_fields(latitude: float, longitude: float) -> Fields:
     if abs(latitude) <= 90 and abs(longitude) <= 180 and (latitude or longitude):
         return {"latitude": latitude, "longitude": longitude}
     return {}
+
+
+def camera_fields(
+    *, altitude: float = nan, height: float = nan, heading: float = nan, pitch: float = nan
+) -> Fields:
+    """Take metres and degrees, or NaN. Cameras write an altitude of 0 for none."""
+    fields = {
+        "altitude_metres": altitude if altitude and _LOWEST < altitude < _HIGHEST else None,
+        "height_metres": height if abs(height) < _HIGHEST else None,
+        "heading_degrees": round(heading % 360, 2) % 360 if abs(heading) <= 360 else None,
+        # Some gimbals tilt a little past the vertical.
+        "pitch_degrees": max(-90.0, min(pitch, 90.0)) if abs(pitch) <= 95 else None,
+    }
+    return {name: round(value, 2) for name, value in fields.items() if value is not None}
 
 
 def text_fields(

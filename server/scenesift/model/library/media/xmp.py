@@ -1,6 +1,7 @@
 """What an XMP packet says, whether it is inside a picture or in a file beside it."""
 
 import re
+from math import nan
 from xml.etree.ElementTree import Element
 
 from defusedxml.ElementTree import fromstring
@@ -8,6 +9,7 @@ from defusedxml.ElementTree import fromstring
 from scenesift.errors import UnreadableFileError
 from scenesift.model.library.media.values import (
     Fields,
+    camera_fields,
     parse_time,
     position_fields,
     text_fields,
@@ -23,6 +25,7 @@ _DC = "{http://purl.org/dc/elements/1.1/}"
 _PHOTOSHOP = "{http://ns.adobe.com/photoshop/1.0/}"
 _EXIF = "{http://ns.adobe.com/exif/1.0/}"
 _XMP = "{http://ns.adobe.com/xap/1.0/}"
+_DJI = "{http://www.dji.com/drone-dji/1.0/}"
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 # "53,21.5679N" and "53,21,34N" are the standard's forms. Some writers give signed degrees.
 _COORDINATE = re.compile(r"([+-]?\d+(?:\.\d+)?(?:,\d+(?:\.\d+)?){0,2}) ?([NSEW]?)")
@@ -48,7 +51,26 @@ def read_xmp(packet: bytes, *, or_digitised: bool = False) -> Fields:
         | position_fields(
             _degrees(texts(_EXIF + "GPSLatitude")), _degrees(texts(_EXIF + "GPSLongitude"))
         )
+        | _read_drone(properties)
     )
+
+
+def _read_drone(properties: dict[str, list[str]]) -> Fields:
+    def number(name: str) -> float:
+        try:
+            return float(properties[_DJI + name][0])
+        except (LookupError, ValueError):
+            return nan
+
+    yaw, pitch, roll = (number(f"Gimbal{axis}Degree") for axis in ("Yaw", "Pitch", "Roll"))
+    # Some models write zeros for their gimbal, whichever way they face.
+    if yaw == 0 and abs(number("FlightYawDegree")) > 5:
+        yaw, pitch = nan, pitch or nan
+    # Looking straight down, a half roll is the same as a half turn, and some models say it so.
+    if abs(roll) > 90 and pitch < -80:
+        yaw = yaw % 360 - 180
+    altitude, height = number("AbsoluteAltitude"), number("RelativeAltitude")
+    return camera_fields(altitude=altitude, height=height, heading=yaw, pitch=pitch)
 
 
 def _properties(packet: bytes) -> dict[str, list[str]]:
@@ -77,5 +99,5 @@ def _items(element: Element) -> list[str]:
 
 def _degrees(texts: list[str]) -> float:
     if not texts or not (match := _COORDINATE.fullmatch(texts[0].strip())):
-        return float("nan")
+        return nan
     return to_degrees([*map(float, match[1].split(","))], is_negative=match[2] in ("S", "W"))

@@ -5,20 +5,28 @@ crowded it. Its id names those cells, so listing a pin needs no stored state.
 """
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 import numpy as np
 
 from scenesift.errors import InvalidInputError
-from scenesift.model.retrieval.memory.columns import Columns, Ids, Mask
+from scenesift.model.retrieval.memory import atlas
+from scenesift.model.retrieval.memory.atlas import Placed
+from scenesift.model.retrieval.memory.columns import Ids
+from scenesift.model.retrieval.search.coverage import Found, count_spans
 from scenesift.model.retrieval.search.filters import Area
 
 MAX_ZOOM = 22
 MAX_PINS = 100_000
-TILE_PIXELS, CELL_PIXELS, PIN_SPACING_PIXELS = 256, 64, 56
+CELL_PIXELS, PIN_SPACING_PIXELS = 64, 56
+# A 256-pixel tile is 2**2 cells wide.
+_CELL_LEVELS = 2
+# Cells this far beyond the view are clustered too, so that panning does not regroup its pins.
+_MARGIN_CELLS = 6
 # A pin takes a place's name when this share of its photos is there.
 _PLACE_SHARE = 0.8
-_MERCATOR_LIMIT_DEGREES = 85.05
 # A cell's number is its row times this, plus its column.
 _ROW = 1 << 32
 _NEIGHBOURS = np.array([dy * _ROW + dx for dy in (-1, 0, 1) for dx in (-1, 0, 1) if dx or dy])
@@ -27,37 +35,32 @@ _PIN_ID = re.compile(r"(\d{1,2})-(\d{1,8})-(\d{1,8})-(\d{1,3})", re.ASCII)
 
 @dataclass(frozen=True)
 class Pin:
+    """`taken` counts the photos of its cells, matching or not, and `latest` is of those."""
+
     id: str
     latitude: float
     longitude: float
     count: int
     place: str | None
+    taken: int
+    latest: datetime | None
 
 
-def _project(latitude: np.ndarray, longitude: np.ndarray, zoom: int) -> tuple[np.ndarray, ...]:
-    """Give x and y in cells from the map's top left."""
-    cells = (TILE_PIXELS // CELL_PIXELS) << zoom
-    radians = np.radians(np.clip(latitude, -_MERCATOR_LIMIT_DEGREES, _MERCATOR_LIMIT_DEGREES))
-    return (longitude / 360 + 0.5) * cells, (
-        0.5 - np.arcsinh(np.tan(radians)) / (2 * np.pi)
-    ) * cells
+def _spans(placed: Placed, cells: Ids, level: int) -> tuple[Ids, Ids]:
+    return placed.spans(atlas.interleave(cells % _ROW, cells // _ROW), level)
 
 
-def _cells(latitude: np.ndarray, longitude: np.ndarray, zoom: int) -> Ids:
-    x, y = _project(latitude, longitude, zoom)
-    return np.asarray(y.astype(np.int64) * _ROW + x.astype(np.int64))
-
-
-def in_pin(columns: Columns, ids: Ids, pin_id: str) -> Mask:
+def in_pin(placed: Placed, pin_id: str) -> Ids:
+    """Give the ids of all the photos in a pin's cells."""
     parts = _PIN_ID.fullmatch(pin_id)
     if parts is None or int(parts[1]) > MAX_ZOOM:
         raise InvalidInputError(f'"{pin_id}" is not the id of a pin.')
     zoom, x, y, joined = map(int, parts.groups())
     offsets = [0, *(offset for bit, offset in enumerate(_NEIGHBOURS) if joined >> bit & 1)]
-    inside = ~np.isnan(columns.latitude[ids])
-    cells = _cells(columns.latitude[ids[inside]], columns.longitude[ids[inside]], zoom)
-    inside[inside] = np.isin(cells, y * _ROW + x + np.array(offsets))
-    return inside
+    cells, level = y * _ROW + x + np.array(offsets), zoom + _CELL_LEVELS
+    cells = cells[(cells >= 0) & (np.maximum(cells % _ROW, cells // _ROW) < 1 << level)]
+    spans = zip(*_spans(placed, cells, level), strict=True)
+    return np.concatenate([placed.ids[:0], *(placed.ids[start:end] for start, end in spans)])
 
 
 def _join_crowded(cells: Ids, counts: Ids, x: np.ndarray, y: np.ndarray) -> tuple[Ids, Ids]:
@@ -68,7 +71,7 @@ def _join_crowded(cells: Ids, counts: Ids, x: np.ndarray, y: np.ndarray) -> tupl
     cell, side = np.nonzero(close)
     other = beside[cell, side]
     # Scrambled ties keep an even carpet of photos from being settled one row at a time.
-    rank = counts * _ROW + np.arange(len(cells)) * 2654435761 % _ROW
+    rank = counts * _ROW + (cells % _ROW * 2654435761 + cells // _ROW * 2246822519) % _ROW
     owners, joined = np.arange(len(cells)), np.zeros(len(cells), np.int64)
     while len(cell):
         takes = ~np.isin(cell, cell[rank[other] > rank[cell]])
@@ -80,33 +83,52 @@ def _join_crowded(cells: Ids, counts: Ids, x: np.ndarray, y: np.ndarray) -> tupl
     return owners, joined
 
 
-def cluster(columns: Columns, ids: Ids, *, zoom: int, view: Area | None) -> list[Pin]:
-    """Put each located photo in one pin, biggest pin first. `view` leaves out those elsewhere."""
-    ids = ids[~np.isnan(columns.latitude[ids])]
-    if not len(ids):
+def cluster(
+    placed: Placed, found: Found, places: Sequence[str | None], *, zoom: int, view: Area | None
+) -> list[Pin]:
+    """Put each match in one pin, biggest pin first. `view` leaves out those elsewhere."""
+    level = zoom + _CELL_LEVELS
+    if view:
+        placed = placed.only(placed.around(view, level, _MARGIN_CELLS))
+    is_match = found.matched.take(placed.ids)
+    matches = placed if is_match.all() else placed.only(np.flatnonzero(is_match))
+    if not len(matches.ids):
         return []
-    latitudes, longitudes = columns.latitude[ids], columns.longitude[ids]
-    cells, cell_of = np.unique(_cells(latitudes, longitudes, zoom), return_inverse=True)
-    sizes = np.bincount(cell_of)
-    latitude, longitude = (np.bincount(cell_of, each) / sizes for each in (latitudes, longitudes))
-    owners, joined = _join_crowded(cells, sizes, *_project(latitude, longitude, zoom))
-    pin_of, places = owners[cell_of], columns.place_number[ids]
-    counts = np.bincount(pin_of, minlength=len(cells))
-    place = np.zeros(len(cells), np.int32)
-    place[cell_of] = places
-    at_place = np.bincount(pin_of, places == place[pin_of], minlength=len(cells))
+    # These are in the order of the codes, and `cells` and what follows row by row.
+    starts = atlas.run_starts(matches.codes, level)
+    lengths = np.diff(starts, append=len(matches.ids))
+    x, y = atlas.separate(matches.codes[starts] >> 2 * (atlas.LEVELS - level))
+    cells, order, cell_of = np.unique(y * _ROW + x, return_index=True, return_inverse=True)
+    sizes = lengths[order]
+    latitude, longitude = (
+        np.add.reduceat(each, starts)[order] / sizes
+        for each in (matches.latitudes, matches.longitudes)
+    )
+    owners, joined = _join_crowded(cells, sizes, *atlas.project(latitude, longitude, level))
+    counts = np.bincount(owners, sizes, len(cells))
     shown = np.flatnonzero((counts > 0) & (view.holds(latitude, longitude) if view else True))
     if len(shown) > MAX_PINS:
         raise InvalidInputError(
             f"That would be more than {MAX_PINS:,} pins. Zoom out, or give a `view`."
         )
-    return [
-        Pin(
-            id=f"{zoom}-{cells[i] % _ROW}-{cells[i] // _ROW}-{joined[i]}",
-            latitude=round(float(latitude[i]), 7),
-            longitude=round(float(longitude[i]), 7),
-            count=int(counts[i]),
-            place=columns.places[place[i]] if at_place[i] >= _PLACE_SHARE * counts[i] else None,
+    place = matches.places[starts + lengths // 2][order]
+    is_there = matches.places == np.repeat(place[owners[cell_of]], lengths)
+    there = np.add.reduceat(is_there, starts, dtype=np.int32)[order]
+    is_named = np.bincount(owners, there, len(cells)) >= _PLACE_SHARE * counts
+    in_cells, stamps = count_spans(placed, found.taken, *_spans(placed, cells, level))
+    taken = np.bincount(owners, in_cells, len(cells))
+    np.maximum.at(stamps, owners, stamps.copy())
+    shown = shown[np.argsort(-counts[shown], kind="stable")]
+    names = zip(cells[shown].tolist(), joined[shown].tolist(), strict=True)
+    return list(
+        map(
+            Pin,
+            [f"{zoom}-{cell % _ROW}-{cell // _ROW}-{beside}" for cell, beside in names],
+            latitude[shown].round(7).tolist(),
+            longitude[shown].round(7).tolist(),
+            counts[shown].astype(int).tolist(),
+            [places[place[i]] if is_named[i] else None for i in shown.tolist()],
+            taken[shown].astype(int).tolist(),
+            map(atlas.time_of, stamps[shown].tolist()),
         )
-        for i in shown[np.argsort(-counts[shown], kind="stable")]
-    ]
+    )

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from scenesift.errors import InvalidInputError
+from scenesift.model.library.usng import Square
 from scenesift.model.library.words import split_words
 
 MAX_QUERY_CHARACTERS = 500
@@ -14,7 +15,16 @@ MAX_PHRASES = 12
 _PLACE_PREPOSITIONS = {"in", "at", "near", "around"}
 # One token with a digit or a file's extension, such as DJI_0042.
 _IDENTIFIER = re.compile(r"(?=.*\d|.*\.[a-z]{3,4}$)\S+", re.IGNORECASE)
-_TOKEN = re.compile(r'-?"[^"]*"|,|[^\s,]+')
+# A USNG/MGRS reference. With no digits after them its letters must be capitals, or "4k tv" is one.
+_SQUARE = re.compile(
+    r"""
+    \d\d?[ -]?[C-X][ -]?[A-Z]{2} (?![ -]?\d)
+    | (?i: \d\d?[ -]?[C-X][\s-]*[A-Z]{2} [\s-]*\d+(?:[\s-]+\d+)? | \d\d?[C-X][A-Z]{2} )
+    | [ABYZ]\ ?[A-Z]{2} \ ?(?:\d{10}|\d{5}\ \d{5})
+    """,
+    re.VERBOSE | re.ASCII,
+)
+_TOKEN = re.compile(rf'-?"[^"]*" | , | -?(?a:{_SQUARE.pattern})(?=[\s,]|$) | [^\s,]+', re.VERBOSE)
 
 
 @dataclass(frozen=True)
@@ -33,6 +43,8 @@ class Reading:
     concepts: tuple[str, ...]
     # A place's or a file's name is looked up in photos' text, and not judged by the picture.
     is_name: bool = False
+    # A grid reference is a name, which also holds for the photos in its square.
+    is_square: bool = False
 
 
 @dataclass(frozen=True)
@@ -81,9 +93,30 @@ def _read_part(tokens: list[str], names: Names) -> list[Term]:
             end += 1 + _name_length(tokens[end + 1 :], names)
         exclusions.append(_read_term(tokens[:end], names, excluded=True))
         tokens = tokens[end:]
-    return [
-        _read_term(each, names, excluded=False) for each in _split_place(wanted, names)
-    ] + exclusions
+    groups = (each for group in _split_squares(wanted) for each in _split_place(group, names))
+    return [_read_term(each, names, excluded=False) for each in groups] + exclusions
+
+
+def _split_squares(tokens: list[str]) -> list[list[str]]:
+    """Read "flood 15R TN 71 94" and "flood in 15R TN 71 94" as "flood, 15R TN 71 94"."""
+    groups: list[list[str]] = [[]]
+    for token in tokens:
+        group = groups[-1]
+        if _is_square(token) and group and group[-1].lower() in _PLACE_PREPOSITIONS:
+            group.pop()
+        if (
+            group
+            and not (_is_or(token) or _is_or(group[-1]))
+            and (_is_square(token) or _is_square(group[-1]))
+        ):
+            groups.append([])
+        groups[-1].append(token)
+    return groups
+
+
+def _is_square(token: str) -> bool:
+    text = token.strip('"')
+    return bool(_SQUARE.fullmatch(text) and Square.parse(text))
 
 
 def _split_place(tokens: list[str], names: Names) -> list[list[str]]:
@@ -118,6 +151,13 @@ def _read_term(tokens: Sequence[str], names: Names, *, excluded: bool) -> Term:
 
 
 def _read_alternative(text: str, names: Names) -> Reading:
+    if _is_square(text):
+        return Reading(text, (), is_name=True, is_square=True)
+    if _SQUARE.fullmatch(text) and re.fullmatch(r"\d+\w \w\w [\d ]+", text):
+        raise InvalidInputError(
+            f'"{text}" is not a USNG/MGRS square. Check its letters, and give the easting and '
+            "the northing as many digits each: 15R TN 712 945."
+        )
     words = split_words(text)
     without_and = tuple(word for word in words if word != "and")
     if concepts := _as_concepts(words, names) or _as_concepts(without_and, names):

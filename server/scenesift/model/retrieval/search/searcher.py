@@ -1,4 +1,4 @@
-"""Answering searches: pages, pins, concept counts and photos' keywords."""
+"""Answering searches: pages, pins, coverage, concept counts and photos' keywords."""
 
 import threading
 from collections.abc import Iterator
@@ -15,7 +15,9 @@ from scenesift.model.features.features import Features
 from scenesift.model.learning.words import Detector, similar_to
 from scenesift.model.library.content import photos, vectors
 from scenesift.model.library.knowledge.feedback import Topic
+from scenesift.model.library.layers import layers
 from scenesift.model.library.library import Library
+from scenesift.model.retrieval.memory.columns import Ids, Mask
 from scenesift.model.retrieval.memory.index import Index
 from scenesift.model.retrieval.memory.scan import (
     NO_SCORE,
@@ -25,12 +27,15 @@ from scenesift.model.retrieval.memory.scan import (
     to_scores,
 )
 from scenesift.model.retrieval.search import pins, rankings
+from scenesift.model.retrieval.search.coverage import Coverage, Found, cover
+from scenesift.model.retrieval.search.districts import DistrictCount, count_districts
 from scenesift.model.retrieval.search.filters import Area, Search
 from scenesift.model.retrieval.search.matches import Matches, find_matches, rank, read_query
 from scenesift.model.retrieval.search.narrowing import count_further_concepts
 from scenesift.model.retrieval.search.pages import Hit, Page, Pager
 from scenesift.model.retrieval.search.query import Term, parse_query, phrases
 from scenesift.model.retrieval.search.rankings import Ranking, Rankings
+from scenesift.model.retrieval.search.selection import selected
 from scenesift.model.retrieval.search.stacks import Stacks
 from scenesift.model.retrieval.stages import stage
 from scenesift.model.retrieval.teaching.trained_scores import Trained
@@ -90,8 +95,40 @@ class Searcher:
     def pins(self, search: Search, *, zoom: int, view: Area | None) -> list[pins.Pin]:
         self._prepare(search)
         with self.current() as db:
-            ids = self._match(db, search).ids
-            return pins.cluster(self.index.columns, ids, zoom=zoom, view=view)
+            found, places = self.found(db, search), self.index.columns.places
+            return pins.cluster(self.index.atlas.placed(), found, places, zoom=zoom, view=view)
+
+    def coverage(self, search: Search, *, zoom: int, view: Area | None) -> Coverage:
+        self._prepare(search)
+        with self.current() as db:
+            return cover(self.index.atlas.placed(), self.found(db, search), zoom=zoom, view=view)
+
+    def districts(self, search: Search, layer_id: int | None) -> list[DistrictCount]:
+        self._prepare(search)
+        with self.current() as db:
+            layer = layers.grouping_layer(db, layer_id)
+            found = self.found(db, search)
+            return count_districts(db, self.index, layer.id, found) if layer else []
+
+    def found(self, db: Session, search: Search) -> Found:
+        """Call this and `taken` inside `current`."""
+        return Found(self._mask_of(self._match(db, search).ids), self.taken(db, search))
+
+    def taken(self, db: Session, search: Search) -> Mask:
+        """Mark the photos within the filters on time, place and origin.
+
+        Marks say what a photo shows, as words do. A district with none was still photographed.
+        """
+        taken = selected(db, self.index, replace(search, priority=None, damage=(), reviewed=None))
+        return taken if search.pin is None else taken & self._in_pin(search.pin)
+
+    def awaiting_closer_look(self, search: Search) -> list[int]:
+        """List the large photos that pass the filters and have no tiles yet."""
+        with self.current() as db:
+            filters = replace(search, q="", like=None, scope="all", stack_of=None)
+            ids = self._match(db, filters).ids
+            awaited: list[int] = ids[self.index.vectors.tiles.awaited[ids]].tolist()
+            return awaited
 
     def concept_counts(self, search: Search) -> list[tuple[str, int]]:
         """Count the results that each further concept would keep, most first."""
@@ -159,7 +196,7 @@ class Searcher:
             self._latest = (key, find_matches(db, self.index, search, like, as_part=as_part))
         matches = self._latest[1]
         if search.pin is not None:
-            matches = matches.only(pins.in_pin(self.index.columns, matches.ids, search.pin))
+            matches = matches.only(self._in_pin(search.pin)[matches.ids])
         if search.stack_of is not None:
             photos.find_photo(db, search.stack_of)
             members = Stacks(self.index, rank(db, self.index, matches, search.sort)).members(
@@ -167,6 +204,14 @@ class Searcher:
             )
             matches = matches.only(np.isin(matches.ids, members))
         return matches
+
+    def _in_pin(self, pin_id: str) -> Mask:
+        return self._mask_of(pins.in_pin(self.index.atlas.placed(), pin_id))
+
+    def _mask_of(self, ids: Ids) -> Mask:
+        mask = np.zeros(len(self.index.columns.exists), bool)
+        mask[ids] = True
+        return mask
 
     def _like(self, db: Session, photo_id: int) -> Detector:
         photos.find_photo(db, photo_id)

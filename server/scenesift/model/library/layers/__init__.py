@@ -1,0 +1,1 @@
+"""Map layers: reading GeoJSON files, and keeping them with their districts."""
