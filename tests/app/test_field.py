@@ -13,7 +13,7 @@ import pytest
 
 from scenesift.settings import Settings
 from scenesift_client.api import Area, Client, Search
-from scenesift_client.app.state import changes, keeping
+from scenesift_client.app.state import changes, keeping, kept_map
 from scenesift_client.app.state.dates import Days
 from scenesift_client.app.state.outbox import account_folder
 from scenesift_client.app.state.pictures import photo_source
@@ -278,8 +278,8 @@ def test_a_list_from_the_server_goes_on_from_the_device(proxy, start):
 @pytest.mark.parametrize("source", ["openstreetmap", "xyz"])
 def test_no_tiles_are_kept_from_other_peoples_servers(base, source):
     overview = base.client.base_map()
-    assert list(keeping.map_tiles(Viewport(), overview))
-    assert not list(keeping.map_tiles(Viewport(), replace(overview, source=source)))
+    assert list(kept_map.map_tiles(Viewport(), overview))
+    assert not list(kept_map.map_tiles(Viewport(), replace(overview, source=source)))
 
 
 def test_the_banner_counts_changes_and_review_discards_one(window, base, proxy, tmp_path):

@@ -12,21 +12,29 @@ from scenesift_client.app.state.sign_in import SignIn
 __all__ = ["WindowError", "run"]
 
 
-def run(url: str, token: str, cache_folder: Path, data_folder: Path | None = None) -> None:
+def run(
+    url: str,
+    token: str,
+    cache_folder: Path,
+    data_folder: Path | None = None,
+    *,
+    starting: bool = False,
+) -> None:
     """Show the app until its window closes or the process is told to stop.
 
     With no token, it uses the sign-in that it remembers, or asks for one. That and unsent changes
     are kept in `data_folder`, or else with the cache.
 
-    Call it on the main thread, once. The server may still be starting. Raises WindowError, which
-    is a ClientError, if no window can be opened.
+    Call it on the main thread, once. `starting` gives a server that was just launched time to
+    answer. Raises WindowError, which is a ClientError, if no window can be opened.
     """
     with _stop_signals() as stopping:
         start_kivy(cache_folder / "kivy")
         from scenesift_client.app.window import SceneSiftApp, connect
 
         client = connect(url, token) if token else None
-        SceneSiftApp(client, cache_folder, stopping, data_folder, SignIn(url, token=token)).run()
+        given = SignIn(url, token=token)
+        SceneSiftApp(client, cache_folder, stopping, data_folder, given, starting=starting).run()
 
 
 @contextmanager

@@ -16,8 +16,9 @@ from scenesift_client.app.state.framing import Framing
 from scenesift_client.app.state.wording import time_text
 from scenesift_client.app.ui import textures
 from scenesift_client.app.ui.base import Label, Paragraph
-from scenesift_client.app.ui.controls import FILLED, Button, Control, Look
+from scenesift_client.app.ui.controls import FILLED, Button, Control
 from scenesift_client.app.ui.form import form, side_by_side
+from scenesift_client.app.ui.listing import confirm
 from scenesift_client.app.ui.overlay import Dialog
 from scenesift_client.app.ui.painter import Painter
 from scenesift_client.app.ui.text import BODY, BODY_BOLD
@@ -99,15 +100,5 @@ class FlagsDialog(Dialog):
             self._loading.call(lambda: textures.decode(fetch()), show)
 
     def _confirm(self) -> None:
-        def delete() -> None:
-            dialog.close()
-            self._review.delete()
-
-        buttons = side_by_side(
-            None,
-            Button("Cancel", lambda: dialog.close()),
-            Button("Delete for good", delete, look=Look("no", ink="surface")),
-        )
-        warning = Paragraph(f"{self._name.text} will be deleted for everyone. There is no undo.")
-        dialog: Dialog = Dialog("Delete this photo?", form(warning, buttons))
-        dialog.open()
+        warning = f"{self._name.text} will be deleted for everyone. There is no undo."
+        confirm("Delete this photo?", warning, "Delete for good", self._review.delete)

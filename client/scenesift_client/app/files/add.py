@@ -6,6 +6,8 @@ from kivy.metrics import dp
 from kivy.properties import NumericProperty
 from kivy.uix.widget import Widget
 
+from scenesift_client.api import Batch
+from scenesift_client.app.files.batches import BatchDialog, BatchList, NameDialog
 from scenesift_client.app.files.picker import Picker
 from scenesift_client.app.files.skipped import SkippedList
 from scenesift_client.app.search.incidents import IncidentDialog
@@ -18,9 +20,10 @@ from scenesift_client.app.ui.focus import focus
 from scenesift_client.app.ui.form import side_by_side
 from scenesift_client.app.ui.notices import EmptyState, Notice
 from scenesift_client.app.ui.painter import Painter
-from scenesift_client.app.ui.text import BODY, BODY_BOLD, HEADING
+from scenesift_client.app.ui.text import BODY, BODY_BOLD, CAPTION, HEADING
 
 _MAX_WIDTH = 800
+_INVITATION_HEIGHT = 240
 
 
 class Bar(Painted):
@@ -40,8 +43,11 @@ class AddScreen(Column):
         self._incident = Button(
             "", self._choose_incident, icon="folder_marker_outline", trailing="menu_down"
         )
+        self._batch = Button("", lambda: NameDialog(self._adding).open(), trailing="pencil_outline")
         header = Row(
             Label("Add photos", HEADING),
+            Label("Batch", BODY, "muted", snug=True),
+            self._batch,
             Label("Incident", BODY, "muted", snug=True),
             self._incident,
             background="surface",
@@ -50,10 +56,11 @@ class AddScreen(Column):
             fit="height",
         )
         self._invitation = EmptyState()
+        self._invitation.size_hint_min_y = dp(_INVITATION_HEIGHT)
         self._invitation.tell(
             Notice(
                 "image_plus_outline",
-                "Drop photos, clips or folders here",
+                "Drop photos, clips, zips or folders here",
                 "Sidecars and flight logs beside them go along. The originals are not changed.",
                 [("Choose files or a folder", self._pick)],
             )
@@ -76,6 +83,14 @@ class AddScreen(Column):
             padding=[dp(20), dp(16), dp(4), dp(8)],
             spacing=dp(12),
         )
+        self.batches = BatchList(self._open_batch)
+        self._hint = Paragraph("", CAPTION, "muted", max_lines=2)
+        self._earlier = Panel(
+            Column(Paragraph("Batches", BODY_BOLD), self._hint, fit="height"),
+            self.batches,
+            padding=[dp(20), dp(16), dp(4), dp(8)],
+            spacing=dp(12),
+        )
         self._gap = Widget()
         self._body = Column(spacing=dp(12))
         super().__init__(header, Rule(), self._body)
@@ -85,8 +100,10 @@ class AddScreen(Column):
         tally, skipped = writes.uploads, adding.skipped
         self._body.padding = max((self.width - dp(_MAX_WIDTH)) / 2, dp(16)), dp(16)
         self._incident.text = adding.incident or "None"
+        self._batch.text = adding.batch or "Automatic"
+        batches = self._list_batches()
         if not (tally.total or skipped or adding.busy):
-            self._body.show(self._invitation)
+            self._body.show(self._invitation, batches)
             return
         sent = f"{tally.finished:,} of {tally.total:,}" if tally.total else "Nothing was sent"
         self._count.text = "Looking for photos…" if adding.looking else sent
@@ -106,7 +123,8 @@ class AddScreen(Column):
         )
         self._skipped_count.text = f"{counted(len(skipped), 'file')} skipped"
         self._skipped.present(skipped)
-        self._body.show(self._progress, self._problems if skipped else self._gap)
+        rest = [panel for panel in (self._problems if skipped else None, batches) if panel]
+        self._body.show(self._progress, *(rest or [self._gap]))
 
     def enter(self) -> None:
         focus.set(None)
@@ -116,6 +134,17 @@ class AddScreen(Column):
         if leaving:
             self._state.go_to_search()
         return leaving
+
+    def _list_batches(self) -> Panel | None:
+        batches, status = self._adding.batches, self._state.server.status
+        if status:
+            batches.follow(status.revision)
+        self.batches.present(batches.listed)
+        self._hint.text = "Open one to shift its clock, or to position it from a GPX track."
+        return self._earlier if batches.listed else None
+
+    def _open_batch(self, batch: Batch) -> None:
+        BatchDialog(self._state, batch, self._last_folder).open()
 
     def _pick(self) -> None:
         def add(paths: list[Path]) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from kivy.metrics import dp
 
+from scenesift_client.api import Layer
 from scenesift_client.app.files.picker import Picker
 from scenesift_client.app.state.exports import Kind
 from scenesift_client.app.state.files import readable
@@ -16,7 +17,7 @@ from scenesift_client.app.ui.controls import ACTION, Button
 from scenesift_client.app.ui.form import form, side_by_side
 from scenesift_client.app.ui.notices import ProgressLine
 from scenesift_client.app.ui.option import Option
-from scenesift_client.app.ui.overlay import Dialog
+from scenesift_client.app.ui.overlay import Dialog, open_menu
 from scenesift_client.app.ui.text import BODY_BOLD, CAPTION
 
 _KINDS: dict[Kind, tuple[str, str, str]] = {
@@ -32,10 +33,15 @@ class ExportDialog(Dialog):
         self._backend, self._export = state.backend, state.export
         self._export.begin(state.search.wanted())
         self._counts = Paragraph("", BODY_BOLD)
-        filters = Paragraph(filters_text(self._export.search), CAPTION, "muted", max_lines=2)
+        filters = Paragraph(filters_text(self._export.search), CAPTION, "muted", max_lines=4)
         self._options = [
             Option(*words, partial(self._export.save, kind)) for kind, words in _KINDS.items()
         ]
+        self._layer = Button("", self._offer_layers, icon="vector_polygon", trailing="menu_down")
+        self._grouping = side_by_side(
+            Paragraph("The report counts by", colour="muted"), self._layer
+        )
+        self._choices = Column(spacing=dp(8), fit="height")
         self._progress = ProgressLine()
         self._outcome, self._error = Label("", BODY_BOLD), Paragraph("", colour="no")
         self._outcome.size_hint_y, self._outcome.height = None, dp(28)
@@ -45,7 +51,7 @@ class ExportDialog(Dialog):
         self._foot = side_by_side()
         rows = form(
             Column(self._counts, filters, spacing=dp(4), fit="height"),
-            Column(*self._options, spacing=dp(8), fit="height"),
+            self._choices,
             Column(self._progress, self._outcome, self._error, self._foot, fit="height"),
         )
         super().__init__("Export", rows, width=540)
@@ -62,8 +68,19 @@ class ExportDialog(Dialog):
             self._outcome.text = f"Saved {counted(saved.total, 'photo')} as {path.name}"
         for option in self._options:
             option.disabled = not (page and page.total) or export.saving.busy
+        self._layer.text = export.layer.name if export.layer else ""
+        self._choices.show(*self._options, self._grouping if export.layer else None)
         self._folder.text = f"Folder: {readable(export.folder)}"
         self._foot.show(self._folder, self._change, self._open if export.saved else None)
+
+    def _offer_layers(self) -> None:
+        def use(layer: Layer) -> None:
+            export.layer = layer
+            self.update()
+
+        export = self._export
+        choices = [(each.name, each == export.layer, partial(use, each)) for each in export.layers]
+        open_menu(self._layer, choices)
 
     def _pick_folder(self) -> None:
         def use(chosen: list[Path]) -> None:

@@ -9,7 +9,7 @@ from kivy.metrics import dp
 
 from scenesift_client.app.state.box import Box
 from scenesift_client.app.state.calls import Backend, Job, Latest
-from scenesift_client.app.state.files import Entry, entries, is_clip, readable
+from scenesift_client.app.state.files import Entry, entries, readable
 from scenesift_client.app.state.wording import counted
 from scenesift_client.app.ui.base import Paragraph
 from scenesift_client.app.ui.controls import FILLED, Button
@@ -19,6 +19,7 @@ from scenesift_client.app.ui.overlay import Dialog, open_menu
 from scenesift_client.app.ui.painter import Painter
 from scenesift_client.app.ui.rows import Rows
 from scenesift_client.app.ui.text import BODY, CAPTION
+from scenesift_client.cards import is_clip
 
 # Where each system shows memory cards and other drives.
 _DRIVES = ("/media", "/run/media", "/Volumes", "/sdcard", *(f"{d}:\\" for d in "CDEFGHIJ"))
@@ -26,6 +27,7 @@ _DRIVES = ("/media", "/run/media", "/Volumes", "/sdcard", *(f"{d}:\\" for d in "
 
 class Listing(Rows):
     row_height = 48
+    ticks = True
 
     def __init__(self, enter: Callable[[Path], object], changed: Job) -> None:
         super().__init__(size_hint_y=None, height=min(dp(480), Window.height - dp(280)))
@@ -57,15 +59,19 @@ class Listing(Rows):
         if is_folder:
             icon, mark = "folder", "chevron_right"
         else:
-            icon = "video_outline" if is_clip(path) else "file_outline"
+            icon = "video_outline" if is_clip(path.name) else "file_outline"
             mark = "checkbox_marked" if path in self.ticked else "checkbox_blank_outline"
         painter.icon(icon, 20, y, "primary" if is_folder else "muted")
         painter.text(readable(path.name), 44, y, BODY, max_width=box.width - 92)
-        painter.icon(mark, box.right - 20, y, "primary" if path in self.ticked else "muted")
+        if is_folder or self.ticks:
+            painter.icon(mark, box.right - 20, y, "primary" if path in self.ticked else "muted")
 
 
 class Picker(Dialog):
-    """Gives the ticked files, or else the open folder. `verb` starts the button's text."""
+    """Gives the ticked files, or else the open folder. `verb` starts the button's text.
+
+    With `suffixes` it lists only such files, and gives the one that is tapped.
+    """
 
     def __init__(
         self,
@@ -75,13 +81,16 @@ class Picker(Dialog):
         chosen: Callable[[list[Path]], object],
         *,
         files: bool = True,
+        suffixes: tuple[str, ...] = (),
     ) -> None:
         self._folder, self._verb, self._chosen, self._files = folder, verb, chosen, files
+        self._suffixes = suffixes
         self._reading = Latest(backend)
         self.address = TextBox(
             "A folder’s path", lambda: self._enter(Path(self.address.field.text))
         )
-        self.listing = Listing(self._enter, self.update)
+        self.listing = Listing(self._enter, self._choose if suffixes else self.update)
+        self.listing.ticks = not suffixes
         self._note = Paragraph("", CAPTION, "muted", max_lines=2)
         self._finish = Button("", self._choose, look=FILLED)
         up = Button("", lambda: self._enter(self._folder.parent), icon="arrow_up")
@@ -89,11 +98,12 @@ class Picker(Dialog):
         rows = form(
             side_by_side(up, self.address, self._drives),
             self.listing,
-            side_by_side(self._note, Button("Cancel", self.close), self._finish),
+            side_by_side(
+                self._note, Button("Cancel", self.close), *[self._finish] * (not suffixes)
+            ),
         )
-        super().__init__(
-            "Choose files or a folder" if files else "Choose a folder", rows, width=680
-        )
+        title = "Choose files or a folder" if files else "Choose a folder"
+        super().__init__(f"Choose a {suffixes[0]} file" if suffixes else title, rows, width=680)
         self._enter(folder)
 
     def update(self) -> None:
@@ -107,14 +117,18 @@ class Picker(Dialog):
         hint = "A folder is added with all the folders in it." if self._files and not ticked else ""
         if too_wide:
             hint = "Open a folder, or tick files. Memory cards are under Drives."
-        self._note.text = str(error or hint)
+        self._note.text = str(error or ("" if self._suffixes else hint))
 
     def _enter(self, folder: Path) -> None:
         def show(listed: list[Entry]) -> None:
-            self.listing.present([entry for entry in listed if self._files or entry.is_folder])
+            self.listing.present([entry for entry in listed if self._offers(entry)])
 
         self._folder, self.address.field.text = folder.absolute(), readable(folder)
         self._reading.call(partial(entries, self._folder), show, lambda _: show([]))
+
+    def _offers(self, entry: Entry) -> bool:
+        suits = not self._suffixes or entry.path.suffix.lower() in self._suffixes
+        return entry.is_folder or (self._files and suits)
 
     def _offer_drives(self) -> None:
         drives = {drive: Path(drive) for drive in _DRIVES if Path(drive).is_dir()}

@@ -11,7 +11,9 @@ from kivy.uix.widget import Widget
 from scenesift_client.app.state.box import Box
 from scenesift_client.app.state.calls import Job
 from scenesift_client.app.state.changes import Write
+from scenesift_client.app.state.damage import DamagedFile
 from scenesift_client.app.state.device import Device
+from scenesift_client.app.state.files import readable
 from scenesift_client.app.state.keeping import MAX_BYTES, MAX_PHOTOS
 from scenesift_client.app.state.shelf import KeptSearch
 from scenesift_client.app.state.wording import counted, time_text
@@ -39,19 +41,24 @@ def ask(title: str, detail: str, choices: Sequence[tuple[str, Job]]) -> None:
         for number, (text, action) in enumerate(choices)
     ]
     row = Row(Widget(), *reversed(buttons), spacing=dp(8), padding=[0, dp(12), 0, 0], fit="height")
-    dialog = Dialog(title, Paragraph(detail, BODY, max_lines=6), row)
+    dialog = Dialog(title, Paragraph(detail, BODY, max_lines=8), row)
     dialog.open(buttons[0])
 
 
 class DeviceList(Rows):
     def __init__(self, device: Device, leave: Job) -> None:
         super().__init__(size_hint_y=None, height=0)
-        self.items: list[Write | KeptSearch] = []
+        self.items: list[Write | KeptSearch | DamagedFile] = []
         self._device, self._leave = device, leave
 
     def update(self) -> None:
-        writes = self._device.writes
-        self.items = [*self._device.shelf.searches, *writes.refused, *writes.waiting]
+        device, writes = self._device, self._device.writes
+        self.items = [
+            *device.damaged.listed,
+            *device.shelf.searches,
+            *writes.refused,
+            *writes.waiting,
+        ]
         self.recount(len(self.items))
         self.height = min(dp(self.extent), Window.height - dp(_ROOM_AROUND_LIST))
 
@@ -60,6 +67,8 @@ class DeviceList(Rows):
         refused = isinstance(item, Write) and item.refusal is not None
         if isinstance(item, KeptSearch):
             icon, title, detail = "image_multiple_outline", item.title, self._progress(item)
+        elif isinstance(item, DamagedFile):
+            icon, (title, detail) = "file_alert_outline", item.words
         elif refused:
             icon, title, detail = "alert_circle_outline", item.text, f"Not saved. {item.refusal}"
         else:
@@ -75,6 +84,11 @@ class DeviceList(Rows):
             remove = partial(device.keeping.remove, item)
             choices = [("Open", partial(self._open, item)), ("Remove from device", remove)]
             ask(item.title, self._progress(item), choices)
+            return
+        if isinstance(item, DamagedFile):
+            detail = f"{'. '.join(item.words)} The file was set aside as {readable(item.path)}"
+            delete = partial(device.damaged.delete, item)
+            ask("Damaged file", detail, [("Leave it there", lambda: None), ("Delete it", delete)])
             return
         discard = "Discard", partial(writes.discard, item)
         if item.refusal:
@@ -105,6 +119,7 @@ class DeviceList(Rows):
 class Review(Dialog):
     def __init__(self, device: Device) -> None:
         self._device = device
+        device.damaged.acknowledge()
         self._status, self._space = Paragraph("", BODY), Paragraph("", CAPTION, "muted")
         detail = f"Up to {MAX_PHOTOS:,} photos, with their keywords, questions and map"
         self._keep = Option(

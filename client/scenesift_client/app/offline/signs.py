@@ -31,7 +31,8 @@ class OfflineBanner(Row):
         device = self._device
         self.text, self._detail.text = device.banner or ("", "")
         self._headline.text = self.text
-        all_well = not (device.offline or device.writes.waiting or device.writes.refused)
+        unsent = device.writes.waiting or device.writes.refused
+        all_well = not (device.offline or unsent or device.damaged.news)
         self.show(self._headline, self._detail, self._everything if all_well else self._review)
         if self._icon != device.summary[0]:
             self._icon = device.summary[0]

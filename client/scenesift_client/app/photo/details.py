@@ -1,4 +1,4 @@
-"""Under the picture: its description, and where, when and by whom it was taken."""
+"""Under the picture: its description, and where, when, how and by whom it was taken."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,8 +6,10 @@ from functools import partial
 from kivy.metrics import dp
 
 from scenesift_client.api import Photo
+from scenesift_client.app.map.direction import paint_direction
 from scenesift_client.app.photo.corrections import Correction, TextDialog, TimeDialog
 from scenesift_client.app.photo.position import PositionDialog
+from scenesift_client.app.state import camera
 from scenesift_client.app.state.box import Box
 from scenesift_client.app.state.root import AppState
 from scenesift_client.app.state.wording import clip_time, coordinates_text, day_text, offset_text
@@ -15,26 +17,52 @@ from scenesift_client.app.ui.base import Column, Painted, Paragraph, Row
 from scenesift_client.app.ui.controls import TARGET, Button, Look
 from scenesift_client.app.ui.painter import Painter
 from scenesift_client.app.ui.scroller import ScrollPane
-from scenesift_client.app.ui.text import BODY_BOLD, CAPTION, text_width
+from scenesift_client.app.ui.text import BODY_BOLD, CAPTION, SMALL, text_width
 from scenesift_client.app.ui.textures import Textures
 from scenesift_client.app.ui.theme import Role
 
 _MAX_DESCRIPTION_HEIGHT = 88
+# With less room than this, the facts about the camera take two rows.
+_ROOMY = 760
 
 
 class Fact(Painted):
+    indent = 34
+
     def __init__(self, icon: str, text: str, detail: str, colour: Role = "text") -> None:
         width = max(text_width(text, BODY_BOLD), text_width(detail, CAPTION))
         # No wider than its words, so that its pencil stands beside them.
-        super().__init__(size_hint_max_x=dp(width + 44))
+        super().__init__(size_hint_max_x=dp(width + self.indent + 10))
         self.text, self._icon, self._detail, self._colour = text, icon, detail, colour
 
     def paint(self, painter: Painter, box: Box) -> None:
-        middle, room = box.height / 2, box.width - 34
-        painter.icon(self._icon, 12, middle, "muted" if self._colour == "text" else self._colour)
+        middle, room = box.height / 2, box.width - self.indent
+        self.paint_icon(painter, middle)
         line = middle - 9 if self._detail else middle
-        painter.text(self.text, 34, line, BODY_BOLD, self._colour, max_width=room)
-        painter.text(self._detail, 34, middle + 11, CAPTION, "muted", max_width=room)
+        painter.text(self.text, self.indent, line, BODY_BOLD, self._colour, max_width=room)
+        painter.text(self._detail, self.indent, middle + 11, CAPTION, "muted", max_width=room)
+
+    def paint_icon(self, painter: Painter, middle: float) -> None:
+        painter.icon(self._icon, 12, middle, "muted" if self._colour == "text" else self._colour)
+
+
+class Direction(Fact):
+    """Its icon shows the way the camera faced, with north at the top."""
+
+    indent = TARGET + 4
+
+    def __init__(self, photo: Photo, text: str, detail: str) -> None:
+        super().__init__("", text, detail)
+        self._photo = photo
+
+    def paint_icon(self, painter: Painter, middle: float) -> None:
+        radius = TARGET / 2 - 2
+        dial = Box.around(radius, middle, 2 * radius, 2 * radius)
+        painter.fill(dial, "background", radius)
+        paint_direction(painter, self._photo, *dial.centre, reach=radius + 6)
+        painter.outline(dial, "outline", radius)
+        painter.fill(Box.around(*dial.centre, 8, 8), "primary", radius=4)
+        painter.text("N", radius, dial.y + 9, SMALL, "text", align=0.5)
 
 
 class Details(Column):
@@ -48,6 +76,9 @@ class Details(Column):
         self._pane = ScrollPane(text, size_hint_y=None)
         text.bind(height=self._fit_description)
         self._facts = Row(size_hint_y=None, height=dp(TARGET), spacing=dp(16))
+        self._camera_facts: list[Painted] = []
+        self._camera = Column(spacing=dp(4), fit="height")
+        self.bind(width=self._arrange_camera)
         self._state, self._pictures = state, pictures
         self._shown: tuple[Photo, bool] | None = None
         self.pencils: dict[str, Button] = {}
@@ -70,7 +101,16 @@ class Details(Column):
         self._facts.show(
             *(Row(fact, self.pencils.get(name), spacing=dp(4)) for name, fact in facts.items())
         )
-        self.show(self._pane if self._description.text else None, self._facts)
+        self._camera_facts = _camera_facts(photo)
+        self._arrange_camera()
+        description = self._pane if self._description.text else None
+        self.show(description, self._facts, self._camera if self._camera_facts else None)
+
+    def _arrange_camera(self, *_: object) -> None:
+        facts, across = self._camera_facts, 4 if self.width >= dp(_ROOMY) else 2
+        rows = (facts[first : first + across] for first in range(0, len(facts), across))
+        sizing = {"size_hint_y": None, "height": dp(TARGET), "spacing": dp(8)}
+        self._camera.show(*(Row(*row, **sizing) for row in rows))
 
     def _fit_description(self, _: object, height: float) -> None:
         self._pane.height = min(height, dp(_MAX_DESCRIPTION_HEIGHT))
@@ -86,6 +126,21 @@ def _where(photo: Photo) -> Fact:
     if coordinates := coordinates_text(photo):
         return Fact("map_marker_outline", photo.place or "Position", coordinates)
     return Fact("map_marker_off_outline", "No position", "", "warning")
+
+
+def _camera_facts(photo: Photo) -> list[Painted]:
+    facts: list[Painted] = []
+    if photo.latitude is not None:
+        facts.append(Fact("camera_marker_outline", "Camera’s position", camera.source_text(photo)))
+    if photo.usng:
+        facts.append(Fact("grid", photo.usng, "USNG"))
+    if lines := camera.height_lines(photo):
+        facts.append(Fact("altimeter", lines[0], "".join(lines[1:])))
+    if lines := camera.direction_lines(photo):
+        words = lines[0], "".join(lines[1:])
+        unknown = photo.heading_degrees is None
+        facts.append(Fact("angle_acute", *words) if unknown else Direction(photo, *words))
+    return facts
 
 
 def _when(photo: Photo) -> Fact:

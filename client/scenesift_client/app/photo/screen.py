@@ -5,11 +5,12 @@ from functools import partial
 
 from kivy.core.window import Window
 from kivy.metrics import dp
-from kivy.properties import BooleanProperty
+from kivy.properties import BooleanProperty, NumericProperty
 
 from scenesift_client.app.photo.details import Details
 from scenesift_client.app.photo.frames import FrameButtons
 from scenesift_client.app.photo.keywords import Keywords
+from scenesift_client.app.photo.marks import Marks
 from scenesift_client.app.photo.picture import Picture
 from scenesift_client.app.photo.question import QuestionCard
 from scenesift_client.app.photo.verdict_bar import VerdictBar
@@ -33,12 +34,14 @@ _TALL = 900
 
 class Cover(Painted):
     gone: bool = BooleanProperty(False)
+    frames: int = NumericProperty(1)
 
-    def on_gone(self, *_: object) -> None:
-        self.repaint()
+    def __init__(self) -> None:
+        super().__init__()
+        self.bind(gone=self.repaint, frames=self.repaint)
 
     def paint(self, painter: Painter, box: Box) -> None:
-        paint_cover(painter, box, gone=self.gone)
+        paint_cover(painter, box, gone=self.gone, frames=self.frames)
 
 
 class PhotoScreen(Column):
@@ -62,6 +65,7 @@ class PhotoScreen(Column):
         self._frames = FrameButtons(state)
         self.picture, self._cover = Picture(pictures, self._frames), Cover()
         self.details, self._verdicts = Details(state, pictures), VerdictBar(state)
+        self.marks = Marks(state.viewer)
         self._actions = Column(Rule(), self._verdicts, fit="height")
         self._asking: tuple[KeywordsState, bool] | None = None
         self._panels: list[QuestionCard | Keywords] = []
@@ -81,9 +85,10 @@ class PhotoScreen(Column):
         self._previous.disabled = not viewer.can_step(-1)
         self._next.disabled = not viewer.can_step(1)
         self._verdicts.update()
-        self._cover.gone = results.verdicts.is_gone(photo)
+        self._cover.gone, self._cover.frames = results.verdicts.is_gone(photo), photo.stack_size
         following = results.photos[viewer.index + 1 : viewer.index + 2]
         neighbours = [other for other in following if not results.verdicts.hides(other)]
+        self.picture.offline = self._state.server.offline
         self.picture.present(None if viewer.hidden else photo, neighbours)
         may_edit = self._state.account.may_edit
         if (viewer.keywords, may_edit) != self._asking:
@@ -98,7 +103,9 @@ class PhotoScreen(Column):
         self._heading.show(self._title, self.details.pencils.get("text"))
         for panel in self._panels:
             panel.update()
-        self._cards.show(*(() if viewer.hidden else self._panels))
+        self.marks.present(photo, editable=may_edit)
+        marks = self.marks if self.marks.children else None
+        self._cards.show(*(() if viewer.hidden else (marks, *self._panels)))
 
     def enter(self) -> None:
         self.picture.fit()

@@ -41,6 +41,8 @@ class VerdictBar(Row):
             look, chosen = VERDICTS[verdict], verdict == verdicts.on(photo)
             button.text = look.long_text if roomy else look.text
             button.icon = look.icon_for(chosen=chosen)
+            if verdict == "flag" and photo.twins:
+                button.text = f"Flag: hide {photo.stack_size:,}"
             if chosen and verdict == "flag":
                 button.text, button.icon = "Undo flag", "undo"
             style = Look(look.colour, ink="surface") if chosen else OUTLINED

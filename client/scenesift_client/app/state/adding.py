@@ -1,20 +1,37 @@
 """Turning the files and folders that someone chose into uploads, and following those."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 
 from scenesift_client.api import ClientError, Skipped
 from scenesift_client.app.state import changes
+from scenesift_client.app.state.batches import BatchesState
 from scenesift_client.app.state.changes import Write
 from scenesift_client.app.state.files import Found, find_uploads, readable
+from scenesift_client.app.state.wording import day_text
 from scenesift_client.app.state.writes import UploadTally, Writes
+
+MAX_NAME = 100
+
+
+def batch_name(paths: Sequence[Path], now: datetime) -> str:
+    """Name a batch after its folder and the time, since every camera's card has a DCIM."""
+    source = paths[0] if len(paths) == 1 else paths[0].parent
+    when = f"{day_text(now)} {now:%H:%M:%S}"
+    name = " ".join(readable(source.name).split())[: MAX_NAME - len(when) - 2]
+    return f"{name}, {when}" if name and name.isprintable() else when
 
 
 class AddState:
+    """With no `batch` named, each choice of files is a batch of its own."""
+
     def __init__(self, writes: Writes) -> None:
         self.active = False
         self.incident: str | None = None
+        self.batch: str | None = None
+        self.batches = BatchesState(writes)
         self.looking = 0
         self._writes = writes
         self._passed_over: list[Skipped] = []
@@ -40,8 +57,13 @@ class AddState:
         self.incident = incident
         self._writes.backend.changed()
 
+    def name_batch(self, name: str) -> None:
+        self.batch = " ".join(name.split())[:MAX_NAME].strip() or None
+        self._writes.backend.changed()
+
     def add(self, paths: Sequence[Path]) -> None:
-        fields = {"incident": self.incident} if self.incident else {}
+        fields = {"batch": self.batch or batch_name(paths, datetime.now())}
+        fields |= {"incident": self.incident} if self.incident else {}
 
         def queue(found: Found) -> None:
             self.looking -= 1

@@ -1,19 +1,23 @@
 """Each kind of change as plain data, which can wait on the disk, and how it is sent."""
 
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from io import BufferedReader, FileIO
+from io import RawIOBase
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, BinaryIO, Literal, cast
 from uuid import uuid4
 
-from scenesift_client.api import Client, Photo, RefusedError, Search, Verdict
+from scenesift_client.api import Client, Photo, Search, Verdict
+from scenesift_client.app.state.files import UnreadableError, open_file
 from scenesift_client.app.state.wording import answer_text
 
-Kind = Literal["verdict", "undo", "label", "remove_label", "concept", "edit", "upload"]
+Kind = Literal["verdict", "undo", "label", "remove_label", "concept", "edit", "mark", "upload"]
 
 _VERDICT_TEXT = {"up": "Higher", "down": "Lower", "wrong": "Not this", "flag": "Flag"}
+# Enough for the server to see that one is past its limit.
+_SIDECAR_BYTES = 129 * 2**20
 
 
 @dataclass(eq=False)
@@ -36,10 +40,12 @@ class Uploaded:
     sidecar_fault: str | None
 
 
-def verdict(photo: Photo, search: Search, verdict: Verdict) -> Write:
+def verdict(photo: Photo, search: Search, verdict: Verdict, twin: int | None = None) -> Write:
+    """Judge the photo, or else a `twin` in its stack."""
     about = f" for “{search.q}”" if search.q and verdict != "flag" else ""
-    fields = {"photo_id": photo.id, "q": search.q, "like": search.like, "verdict": verdict}
-    return Write("verdict", f"{_VERDICT_TEXT[verdict]}{about}: {photo.filename}", fields)
+    photo_id, name = (photo.id, "") if twin is None else (twin, "a frame like ")
+    fields = {"photo_id": photo_id, "q": search.q, "like": search.like, "verdict": verdict}
+    return Write("verdict", f"{_VERDICT_TEXT[verdict]}{about}: {name}{photo.filename}", fields)
 
 
 def undo(photo_id: int, verdict: Verdict, given: int | Write) -> Write:
@@ -74,6 +80,17 @@ def edit(photo: Photo, **changes: str | float | datetime | Sequence[str] | None)
     return Write("edit", text, {"photo_id": photo.id, **plain})
 
 
+def mark(photo: Photo, **marks: bool | str | None) -> Write:
+    """Change `priority`, `priority_note` or `damage`."""
+    words = []
+    if "priority" in marks:
+        words.append("Priority" if marks["priority"] else "No priority")
+    if "damage" in marks:
+        words.append(f"Damage {marks['damage'] or 'not graded'}")
+    text = f"{', '.join(words) or 'Priority note'}: {photo.filename}"
+    return Write("mark", text, {"photo_id": photo.id, **marks})
+
+
 def upload(path: Path, sidecar: Path | None = None, **fields: str | float | list[str]) -> Write:
     """The files are read when their turn comes. `fields` are such as `incident`."""
     paths = {"path": str(path.absolute()), "sidecar": sidecar and str(sidecar.absolute())}
@@ -99,18 +116,24 @@ def apply(write: Write, client: Client, progress: Callable[[float], object]) -> 
             return client.add_concept(**fields)
         case "edit":
             return client.edit_photo(**fields)
+        case "mark":
+            return client.mark(**fields)
         case "upload":
             return _upload(client, progress, **fields)
 
 
-class _WatchedFile(BufferedReader):
-    def __init__(self, path: Path, progress: Callable[[float], object]) -> None:
-        self._size, self._progress = path.stat().st_size, progress
-        super().__init__(FileIO(path))
+class _WatchedFile(RawIOBase):
+    def __init__(self, file: BinaryIO, progress: Callable[[float], object]) -> None:
+        self._file, self._progress = file, progress
+        self._size = file.seek(0, os.SEEK_END)
+        file.seek(0)
 
-    def read(self, size: int | None = -1, /) -> bytes:
+    def seek(self, offset: int, whence: int = os.SEEK_SET, /) -> int:
+        return self._file.seek(offset, whence)
+
+    def read(self, size: int = -1, /) -> bytes:
         self._progress(self.tell() / max(self._size, 1))
-        return super().read(size)
+        return self._file.read(size)
 
 
 def _upload(
@@ -122,12 +145,19 @@ def _upload(
 ) -> Uploaded:
     faults: list[str] = []
     try:
-        beside = Path(sidecar).read_bytes() if sidecar else None
-        with _WatchedFile(Path(path), progress) as file:
+        beside = None
+        if sidecar:
+            with open_file(Path(sidecar)) as file:
+                beside = file.read(_SIDECAR_BYTES)
+        with open_file(Path(path)) as file:
+            content = cast(BinaryIO, _WatchedFile(file, progress))
             photo, is_new = client.upload(
-                Path(path), content=file, sidecar=beside, on_sidecar_fault=faults.append, **fields
+                Path(path),
+                content=content,
+                sidecar=beside,
+                on_sidecar_fault=faults.append,
+                **fields,
             )
     except OSError as error:
-        # Waiting would hold up the other files, so this counts as a refusal.
-        raise RefusedError(400, f"Cannot read the file: {error.strerror}.") from error
+        raise UnreadableError(f"Cannot read the file: {error.strerror}.") from error
     return Uploaded(photo, is_new, next(iter(faults), None))

@@ -7,14 +7,15 @@ from functools import partial
 from threading import Lock
 from typing import Any
 
-from scenesift_client.api import BaseMap, Feedback, Photo, Search
+from scenesift_client.api import Feedback, Photo, Search
 from scenesift_client.app.state import sifting
 from scenesift_client.app.state.calls import NeedsConnectionError
 from scenesift_client.app.state.changes import Write
-from scenesift_client.app.state.dates import ANY_TIME
+from scenesift_client.app.state.damage import DamagedFiles
 from scenesift_client.app.state.keeping import Keeping
 from scenesift_client.app.state.pictures import Pictures
 from scenesift_client.app.state.root import AppState
+from scenesift_client.app.state.server import REPLY_SECONDS
 from scenesift_client.app.state.shelf import KeptPhoto, KeptSearch
 from scenesift_client.app.state.stand_in import StandIn, with_write
 from scenesift_client.app.state.wording import counted
@@ -22,7 +23,6 @@ from scenesift_client.app.state.writes import AfterWrites
 
 SYNC_SECONDS = 30
 _SYNC_AGAIN_SECONDS = 3
-_KNOWN_SERVER_PATIENCE_SECONDS = 5
 
 
 def _applied(write: Write, reply: object, kept: KeptPhoto) -> KeptPhoto:
@@ -40,9 +40,18 @@ def _applied(write: Write, reply: object, kept: KeptPhoto) -> KeptPhoto:
 
 
 class Device:
-    def __init__(self, state: AppState, stand_in: StandIn, pictures: Pictures[Any, Any]) -> None:
+    def __init__(
+        self,
+        state: AppState,
+        stand_in: StandIn,
+        pictures: Pictures[Any, Any],
+        *,
+        starting: bool = False,
+    ) -> None:
+        """`starting` says that the server was launched with the app, and so will take a while."""
         self.state, self.writes, self.shelf = state, state.writes, stand_in.shelf
         self.keeping = Keeping(state.writes.backend, stand_in)
+        self.damaged = DamagedFiles(state.writes, self.shelf)
         self._stand_in, self._pictures = stand_in, pictures
         self._backend = state.writes.backend
         self._sync = AfterWrites(state.writes)
@@ -56,11 +65,9 @@ class Device:
         self._applying_lock = Lock()
         stand_in.waiting = lambda: self.writes.waiting
         self.writes.on_applied = self._follow_write
-        # A server that has never answered may be starting for the first time, which is slow.
-        if self.shelf.searches or self.writes.waiting:
-            state.server.patience_seconds = 0
-        elif self.shelf.fact("map", BaseMap):
-            state.server.patience_seconds = _KNOWN_SERVER_PATIENCE_SECONDS
+        if not starting:
+            has_work = self.shelf.searches or self.writes.waiting
+            state.server.patience_seconds = 0 if has_work else REPLY_SECONDS
 
     @property
     def offline(self) -> bool:
@@ -88,6 +95,8 @@ class Device:
         """Give a headline and a detail, unless all is well."""
         writes = self.writes
         waiting = f"{counted(len(writes.waiting), 'change')} waiting" if writes.waiting else ""
+        if damaged := self.damaged.news:
+            return damaged.words
         if self.offline:
             return ", ".join(filter(None, ("Offline", waiting))), self._offline_detail
         if refused := [write for write in writes.refused if write.kind != "upload"]:
@@ -125,11 +134,9 @@ class Device:
             self.keeping.keep(results.search, self.state.search.like, self.state.map.view)
 
     def open(self, kept: KeptSearch) -> None:
-        state, search = self.state, self.state.search
+        state = self.state
         state.go_to_search()
-        search.period, search.area, search.unlocated_only = ANY_TIME, None, False
-        search.like, search.incident = kept.like, kept.incident
-        search.submit(kept.q)
+        state.saved.restore(kept.search, kept.like)
         state.map.move(kept.view.resized(state.map.view.width, state.map.view.height))
         state.map.offers_area = False
 

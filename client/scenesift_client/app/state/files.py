@@ -2,23 +2,33 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
-from scenesift_client.api import ClientError, Skipped
+from scenesift_client.api import ClientError, RefusedError, Skipped
+from scenesift_client.archives import archive_around, load_archive
+from scenesift_client.cards import find_sidecars, is_archive, is_clutter, is_sidecar, sidecars_in
 
-_CLUTTER = {"thumbs.db", "desktop.ini", "@eadir", "__macosx", "system volume information"}
-# Cameras' small copies and indexes. Some are JPEG or MP4 inside, so the server would take them.
-_LITTER = (".lrf", ".lrv", ".thm", ".scr", ".aae", ".ctg")
-_CLIPS = (".mp4", ".mov", ".avi", ".m4v")
 # How JPEG, PNG, TIFF, WebP, AVI and the family of MP4, MOV, HEIC and AVIF begin.
 _MEDIA = re.compile(
     rb"\xff\xd8|\x89PNG|II[*+]\0|MM\0[*+]|RIFF....(WEBP|AVI )|....(ftyp|moov|mdat|wide|free|skip)",
     re.DOTALL,
 )
-_SIDECARS = (".srt", ".xmp")
+# Files that are for another part of SceneSift, by suffix.
+_ADVICE = dict.fromkeys(
+    (".csv", ".xlsx"),
+    "If it is a catalogue, apply it with: scenesift import FOLDER --catalogue FILE",
+) | {".gpx": "It is a track. To use it, open the batch below and choose Position from GPX."}
+
+
+class UnreadableError(RefusedError):
+    """Waiting for such a file would hold up the others, so this counts as a refusal."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(400, reason)
 
 
 class Entry(NamedTuple):
@@ -42,8 +52,10 @@ def readable(path: Path | str) -> str:
     return os.fsencode(path).decode(errors="replace")
 
 
-def is_clip(path: Path) -> bool:
-    return path.suffix.lower() in _CLIPS
+def open_file(path: Path) -> AbstractContextManager[BinaryIO]:
+    """A file in a zip archive has the path that it would have if the archive were a folder."""
+    archive = archive_around(path)
+    return load_archive(archive, UnreadableError).open(path) if archive else path.open("rb")
 
 
 def entries(folder: Path) -> list[Entry]:
@@ -53,39 +65,30 @@ def entries(folder: Path) -> list[Entry]:
             found = [
                 Entry(Path(entry), entry.is_dir())
                 for entry in listed
-                if not _is_clutter(entry.name.lower()) and (entry.is_dir() or entry.is_file())
+                if not is_clutter(entry.name) and (entry.is_dir() or entry.is_file())
             ]
     except OSError as error:
         raise ClientError(f"Cannot be opened: {error.strerror}.") from error
     return sorted(found, key=lambda entry: (not entry.is_folder, entry.path.name.casefold()))
 
 
-def find_uploads(paths: Iterable[Path]) -> Found:
+def find_uploads(paths: Sequence[Path]) -> Found:
     found = Found()
-    files = list(dict.fromkeys(_walk(paths, found, set())))
-    # A file that is chosen by itself still has its sidecar.
-    beside = {
-        str(path).lower(): path
-        for folder in {path.parent for path in files}
-        for path in folder.glob("*.???")
-        if path.suffix.lower() in _SIDECARS
-    }
-    for path in files:
-        if path.suffix.lower() == ".zip":
-            found.skip(path, "It is an archive. Unpack it, and add the folder.")
-        elif path.suffix.lower() in _SIDECARS:
-            continue
-        elif fault := _fault(path):
+    walked = dict.fromkeys(_walk(paths, found, set()))
+    sidecars = [path for path in walked if is_sidecar(path.name)]
+    files = []
+    for path in (path for path in walked if not is_sidecar(path.name)):
+        if fault := _fault(path):
             found.skip(path, fault)
         else:
-            kinds = _SIDECARS if is_clip(path) else (".xmp",)
-            names = (
-                f"{start}{kind}".lower() for kind in kinds for start in (path, path.with_suffix(""))
-            )
-            found.files[path] = next(filter(None, map(beside.get, names)), None)
-    paired = set(found.files.values())
-    for path in files:
-        if path.suffix.lower() in _SIDECARS and path not in paired:
+            files.append(path)
+    # A file that is chosen by itself still has its sidecar.
+    folders = {path.parent for path in paths if path in walked}
+    pairs = find_sidecars(files, sidecars + [p for folder in folders for p in sidecars_in(folder)])
+    found.files = {path: pairs[path][0] if path in pairs else None for path in files}
+    used = set(found.files.values())
+    for path in sidecars:
+        if path not in used:
             found.skip(path, "It is a sidecar that no chosen photo or clip uses.")
     return found
 
@@ -102,7 +105,7 @@ def _walk(paths: Iterable[Path], found: Found, entered: set[Path]) -> Iterator[P
     for path in paths:
         try:
             if path.is_file():
-                yield path
+                yield from _members(path) if is_archive(path.name) else [path]
             elif (real := path.resolve()) not in entered:
                 entered.add(real)
                 yield from _walk((entry.path for entry in entries(path)), found, entered)
@@ -110,15 +113,20 @@ def _walk(paths: Iterable[Path], found: Found, entered: set[Path]) -> Iterator[P
             found.skip(path, str(error))
 
 
+def _members(archive: Path) -> list[Path]:
+    members, depth = load_archive(archive, UnreadableError).members, len(archive.parts)
+    return [member for member in members if not any(map(is_clutter, member.parts[depth:]))]
+
+
 def _fault(path: Path) -> str | None:
     """Keep other files on the device: they may be private, and the link may be slow."""
+    if is_archive(path.name):
+        return "It is an archive in an archive. Unpack the outer one."
     try:
-        with path.open("rb") as file:
+        with open_file(path) as file:
             known = _MEDIA.match(file.read(12))
+    except UnreadableError as error:
+        return str(error)
     except OSError as error:
         return f"Cannot be opened: {error.strerror}."
-    return None if known else "It is not a photo or a clip."
-
-
-def _is_clutter(name: str) -> bool:
-    return name.startswith((".", "$")) or name in _CLUTTER or name.endswith(_LITTER)
+    return None if known else _ADVICE.get(path.suffix.lower(), "It is not a photo or a clip.")

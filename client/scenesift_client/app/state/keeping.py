@@ -1,18 +1,19 @@
 """Downloading searches to the shelf, a photo at a time, over as many visits as it takes."""
 
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from itertools import islice
 from typing import TypeVar
 
-from scenesift_client.api import BaseMap, ClientError, Photo, Search
-from scenesift_client.app.state import sifting
+from scenesift_client.api import Area, BaseMap, ClientError, Photo, Search
+from scenesift_client.api.connection import converter
+from scenesift_client.app.state import kept_map, sifting
 from scenesift_client.app.state.calls import Backend, Latest, is_missing
 from scenesift_client.app.state.shelf import KeptPhoto, KeptSearch
-from scenesift_client.app.state.stand_in import StandIn, picture_name, tile_name
+from scenesift_client.app.state.stand_in import StandIn, picture_name
 from scenesift_client.app.state.viewport import Viewport
 from scenesift_client.app.state.wording import capitalised, photo_title
 
@@ -24,19 +25,11 @@ _QUESTIONS = 9
 _PAUSE_SECONDS = 2
 
 
-def map_tiles(view: Viewport, base: BaseMap) -> Iterator[tuple[str, tuple[int, int, int], bool]]:
-    """Yield the view's tiles, from the whole world to one level closer in."""
-    # OpenStreetMap forbids bulk downloads, and so may whoever runs an XYZ server.
-    if base.source in ("overview", "mbtiles"):
-        for zoom in range(min(round(view.zoom) + 1, base.max_zoom) + 1):
-            for tile in dict(replace(view, zoom=min(zoom, view.zoom)).tiles(zoom)):
-                for dark in (False, True):
-                    yield tile_name(base, *tile, dark=dark), tile, dark
-
-
 def _title(search: Search, like: Photo | None) -> str:
     words = f"Like {photo_title(like)}" if like else capitalised(search.q) or "All photos"
-    narrowed = search.start or search.end or search.bbox or search.pin or search.located is not None
+    narrowed = sifting.name_of(search) != sifting.name_of(
+        Search(search.q, search.like, incident=search.incident)
+    )
     return " · ".join(filter(None, (words, search.incident, "filtered" if narrowed else "")))
 
 
@@ -46,6 +39,7 @@ class Keeping:
     def __init__(self, backend: Backend, stand_in: StandIn) -> None:
         self.shelf = stand_in.shelf
         self.listing, self.download = Latest(backend), Latest(backend)
+        self._mapping = Latest(backend)
         self.done = 0
         self._backend, self._stand_in, self._client = backend, stand_in, stand_in.direct
         self._now = self._due = 0.0
@@ -70,7 +64,20 @@ class Keeping:
     def tick(self, now: float) -> None:
         self._now = now
         if now >= self._due:
+            self._follow_map()
             self._next()
+
+    def _follow_map(self) -> None:
+        """A new layer changes every tile, and the old ones would no longer be found."""
+        if not self.shelf.searches or self._mapping.busy or self._backend.link.down:
+            return
+        base = self.shelf.fact("map", BaseMap)
+        old = next((k for k in self.shelf.searches if base and k.map_version != base.version), None)
+        if old and base and kept_map.may_keep(base):
+            work = partial(
+                self.shelf.replace_map, old.name, kept_map.names(old, base), base.version
+            )
+            self._mapping.call(partial(_on_disk, work), self._next, self._fail)
 
     def _next(self, done: int | None = None) -> None:
         self.done = self.done if done is None else done
@@ -90,11 +97,16 @@ class Keeping:
         # The stand-in remembers these.
         stand_in.concepts()
         stand_in.lessons()
-        tiles = tuple({name: None for name, *_ in map_tiles(view, stand_in.base_map())})
+        stand_in.batches()
+        for layer in stand_in.layers():
+            stand_in.districts(layer.id)
+        base = stand_in.base_map()
         total = client.search(frames, limit=1).total
         topic, standing = sifting.topic_of(search), client.feedback(search)
-        photos = []
+        photos, regions = [], {}
         for photo in islice(client.photos(frames), MAX_PHOTOS):
+            if photo.region:
+                regions[photo.id] = photo.region
             kept = self.shelf.photos.get(photo.id, KeptPhoto(photo))
             verdicts = [each for each in kept.verdicts if each[0] != topic]
             verdicts += [(topic, given) for given in standing if given.photo_id == photo.id]
@@ -102,9 +114,9 @@ class Keeping:
         ids = tuple(kept.photo.id for kept in photos)
         name, title, now = sifting.name_of(search), _title(search, like), datetime.now(UTC)
         listed = KeptSearch(
-            name, title, search.q, like, search.incident, view, ids, total, tiles, now
+            name, title, frames.parameters(), like, view, ids, total, (), now, base.version, regions
         )
-        self.shelf.put_search(listed, photos)
+        self.shelf.put_search(replace(listed, tiles=kept_map.names(listed, base)), photos)
 
     def _step(self, search: KeptSearch) -> int:
         """Fetch the next photo, or else the map, and say how many photos are done."""
@@ -117,11 +129,25 @@ class Keeping:
                 )
             self._fetch_photo(left[0].photo.id)
             return len(search.photos) - len(left) + 1
-        for name, tile, dark in map_tiles(search.view, self._stand_in.base_map()):
+        for name, tile, dark in kept_map.map_tiles(search.view, self._stand_in.base_map()):
             if name in search.tiles and not shelf.picture(name):
                 shelf.put_tile(name, self._client.tile(*tile, dark=dark))
+        for name, zoom, area in kept_map.coverage_levels(search):
+            if not shelf.picture(name):
+                self._fetch_coverage(name, search.search, zoom, area)
         shelf.finish(search)
         return 0
+
+    def _fetch_coverage(self, name: str, search: Search, zoom: int, area: Area) -> None:
+        whole = replace(search, pin=None, stack_of=None)
+        try:
+            coverage = self._client.coverage(whole, zoom=zoom, view=area)
+        except ClientError as error:
+            # Its district, batch or example photo may have been deleted since it was listed.
+            if not is_missing(error):
+                raise
+        else:
+            self.shelf.put_tile(name, converter.dumps(coverage).encode())
 
     def _fetch_photo(self, photo_id: int) -> None:
         client = self._client

@@ -5,6 +5,7 @@ from typing import Any
 
 from scenesift_client.api import Photo, Verdict
 from scenesift_client.app.state import changes
+from scenesift_client.app.state.corrections import with_consequences
 from scenesift_client.app.state.keywords import KeywordsState
 from scenesift_client.app.state.results import Results
 from scenesift_client.app.state.writes import Writes
@@ -49,13 +50,22 @@ class PhotoState:
         """Show a correction at once. The server's reply adds the place and the time zone."""
         if not (results := self.results):
             return
-        names = {*edits, *(("place", "taken_at") if "latitude" in edits else ())}
+        shown = with_consequences(edits)
+        names = {*shown, *(("taken_at",) if "latitude" in edits else ())}
 
         def adopt(source: Photo) -> None:
             results.revise(photo.id, {name: getattr(source, name) for name in names})
 
-        results.revise(photo.id, edits | ({"place": None} if "latitude" in edits else {}))
+        results.revise(photo.id, shown)
         self._writes.send(changes.edit(photo, **edits), adopt, lambda _: adopt(photo))
+
+    def mark(self, **marks: bool | str | None) -> None:
+        """Set the open photo's `priority`, `priority_note` or `damage`, and show it at once."""
+        if (results := self.results) and (photo := self.photo):
+            before = {name: getattr(photo, name) for name in marks}
+            results.revise(photo.id, marks)
+            write = changes.mark(photo, **marks)
+            self._writes.send(write, roll_back=lambda _: results.revise(photo.id, before))
 
     def undo(self) -> None:
         """Take back whatever was last done to this photo."""

@@ -8,8 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Generic, TypeVar
 
-from scenesift_client.api import Client, ClientError, Photo
-from scenesift_client.api.client import PictureKind
+from scenesift_client.api import Client, ClientError, Photo, PictureKind
 from scenesift_client.app.state.cache import DiskCache, MemoryCache, group_of
 from scenesift_client.app.state.calls import Backend, Job, is_missing
 
@@ -23,10 +22,11 @@ _RETRY_MISSING_SECONDS = 60
 
 @dataclass(frozen=True)
 class Source:
-    """A picture's name in the caches, and how to get it from the server."""
+    """A picture's name in the caches, and how to get it. Only a `stored` one goes to disk."""
 
     key: str
     fetch: Callable[[Client], bytes] = field(compare=False)
+    stored: bool = True
 
 
 def photo_source(photo: Photo, kind: PictureKind) -> Source:
@@ -119,7 +119,8 @@ class Pictures(Generic[Pixels, Picture]):
                 return self._decode(stored)
         data = source.fetch(self._backend.client)
         pixels = self._decode(data)
-        self._disk.put(source.key, data)
+        if source.stored:
+            self._disk.put(source.key, data)
         return pixels
 
     def _arrive(self, key: str, pixels: Pixels) -> None:

@@ -6,7 +6,8 @@ from scenesift_client.api import ClientError, ImportReport, RefusedError, Status
 from scenesift_client.app.state.calls import Backend, Latest, is_unreachable
 from scenesift_client.app.state.preferences import Preferences
 
-PATIENCE_SECONDS = 40
+# How long a server may take to start, and how long a running one may take over its first reply.
+PATIENCE_SECONDS, REPLY_SECONDS = 40, 4
 # The status while offline. Any real one is newer, and has other photos.
 UNKNOWN = Status(photos=-1, pending=0, failed=0, revision=-1, latest_import=None)
 _POLL_SECONDS = 1.0
@@ -59,7 +60,8 @@ class ServerState:
 
     def tick(self, now: float) -> None:
         starting = self.status is None and not self.error
-        if starting and self._missed and now - self._waiting_since > self.patience_seconds:
+        waited = now - self._waiting_since
+        if starting and waited > self.patience_seconds and (self._missed or waited > REPLY_SECONDS):
             self._go_offline(f"The server at {self._backend.client.url} is not answering.")
             self._backend.changed()
         if now >= self._next_poll and not self._poll.busy:

@@ -1,14 +1,15 @@
-"""Searching the kept photos, with no server: by concept, date, area and pin."""
+"""Searching the kept photos, with no server: by concept, date, area, pin, mark and batch."""
 
 import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from itertools import product
 
-from scenesift_client.api import Area, Concept, Photo, Pin, Search, Term
+from scenesift_client.api import Area, Concept, Photo, Pin, Region, Search, Term
 from scenesift_client.api.models import Reading
 from scenesift_client.app.state.calls import NeedsConnectionError
 from scenesift_client.app.state.shelf import KeptPhoto, KeptSearch
@@ -16,6 +17,13 @@ from scenesift_client.app.state.viewport import TILE_SIZE, project
 
 KEPT_PIN = "kept/"
 _PIN_SPACING = 56
+# The filters that only the server can apply, with their names for the user.
+_SERVERS_OWN = {
+    "confirmed": "Confirmed only",
+    "reviewed": "Reviewed or not",
+    "district": "A district",
+    "new_since": "New only",
+}
 
 
 def name_of(search: Search) -> str:
@@ -55,7 +63,7 @@ def sift(
     alike = [kept for kept in searches if (kept.like and kept.like.id) == search.like]
     if not searches or search.less_likely or search.stack_of or (search.like and not alike):
         raise NeedsConnectionError
-    found = [kept for kept in photos if _passes(kept.photo, search)]
+    found = _as_the_server_had_it(search, [k for k in photos if passes(k.photo, search)], alike)
     if search.like:
         similar = {photo_id for kept in alike for photo_id in kept.photos}
         found = [kept for kept in found if kept.photo.id in similar]
@@ -87,6 +95,12 @@ def sift(
         inside = next((ids for pin, ids in clusters if pin.id == search.pin), set())
         found = [kept for kept in found if kept.photo.id in inside]
     return found
+
+
+def regions(search: Search, searches: Sequence[KeptSearch]) -> dict[int, Region]:
+    """Give the parts that matched, which are known only for the words that were kept."""
+    alike = (kept for kept in searches if topic_of(kept.search) == topic_of(search))
+    return {id_: region for kept in alike for id_, region in kept.regions.items()}
 
 
 def cluster(photos: Iterable[Photo], zoom: int) -> list[tuple[Pin, set[int]]]:
@@ -122,6 +136,35 @@ def holds(area: Area, latitude: float | None, longitude: float | None) -> bool:
     if area.west <= area.east:
         return area.west <= longitude <= area.east
     return longitude >= area.west or longitude <= area.east
+
+
+def _as_the_server_had_it(
+    search: Search, found: list[KeptPhoto], searches: Sequence[KeptSearch]
+) -> list[KeptPhoto]:
+    """Apply the server's own filters from a search that was kept with them, and no narrower."""
+    used = [words for name, words in _SERVERS_OWN.items() if getattr(search, name) is not None]
+    if not used:
+        return found
+    asked = replace(search, sort="best", stack=False).parameters()
+    for kept in searches:
+        had = replace(kept.search, sort="best").parameters()
+        same = all(had.get(name) == asked.get(name) for name in _SERVERS_OWN)
+        # What counts as confirmed depends on the words.
+        if not kept.q and search.confirmed is None:
+            del had["q"]
+        if same and had.items() <= asked.items():
+            listed = set(kept.photos)
+            return [
+                each
+                for each in found
+                if each.photo.id in listed and not (search.reviewed is False and _is_reviewed(each))
+            ]
+    raise NeedsConnectionError(f"“{used[0]}” works offline only in a search that was kept with it.")
+
+
+def _is_reviewed(kept: KeptPhoto) -> bool:
+    photo = kept.photo
+    return any((kept.answered, kept.verdicts, photo.priority, photo.priority_note, photo.damage))
 
 
 def _split(q: str) -> list[str]:
@@ -163,7 +206,7 @@ def _time(photo: Photo) -> tuple[float, int]:
 def _compare(taken: datetime, bound: date | str) -> float:
     """Be negative before the bound, and positive after. docs/searching.md has the rules."""
     if isinstance(bound, str):
-        raise NeedsConnectionError
+        bound = _read_time(bound)
     if not isinstance(bound, datetime):
         return (taken.date() - bound).days
     if not (taken.tzinfo and bound.tzinfo):
@@ -171,13 +214,32 @@ def _compare(taken: datetime, bound: date | str) -> float:
     return (taken - bound).total_seconds()
 
 
-def _passes(photo: Photo, search: Search) -> bool:
-    for bound, sign in ((search.start, 1), (search.end, -1)):
-        if bound and (photo.taken_at is None or sign * _compare(photo.taken_at, bound) < 0):
+def _read_time(text: str) -> date:
+    with suppress(ValueError):
+        return date.fromisoformat(text)
+    with suppress(ValueError):
+        return datetime.fromisoformat(text)
+    raise NeedsConnectionError
+
+
+def passes(photo: Photo, search: Search) -> bool:
+    """Apply the filters that need only the photo."""
+    for time, bound, sign in (
+        (photo.taken_at, search.start, 1),
+        (photo.taken_at, search.end, -1),
+        (photo.added_at, search.arrived_from, 1),
+        (photo.added_at, search.arrived_to, -1),
+    ):
+        if bound and (time is None or sign * _compare(time, bound) < 0):
             return False
-    if isinstance(search.bbox, str):
-        raise NeedsConnectionError
-    if search.bbox and not holds(search.bbox, photo.latitude, photo.longitude):
-        return False
-    in_incident = not search.incident or search.incident in photo.incidents
-    return in_incident and search.located in (None, photo.latitude is not None)
+    area = search.bbox
+    if isinstance(area, str):
+        area = Area(*map(float, area.split(",")))
+    return (
+        (not area or holds(area, photo.latitude, photo.longitude))
+        and (not search.incident or search.incident in photo.incidents)
+        and search.located in (None, photo.latitude is not None)
+        and search.priority in (None, photo.priority)
+        and (not search.damage or photo.damage in search.damage)
+        and search.batch in (None, photo.batch)
+    )

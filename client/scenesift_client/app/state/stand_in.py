@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from threading import Lock
 from typing import Any, TypeVar
 from uuid import uuid4
@@ -15,28 +16,34 @@ import httpx
 from scenesift_client.api import (
     Area,
     BaseMap,
+    Batch,
     Client,
     Concept,
     ConceptCount,
     ConceptScore,
+    Coverage,
+    District,
     Feedback,
     Incident,
+    Layer,
     Lesson,
     Page,
     Photo,
+    PictureKind,
     Pin,
     Question,
     Search,
     Status,
     Term,
 )
-from scenesift_client.api.client import PictureKind
 from scenesift_client.app.state import sifting
 from scenesift_client.app.state.cache import MemoryCache
 from scenesift_client.app.state.calls import Backend, Link, NeedsConnectionError
 from scenesift_client.app.state.changes import Write
+from scenesift_client.app.state.corrections import with_consequences
+from scenesift_client.app.state.kept_map import kept_coverage, tile_name
 from scenesift_client.app.state.server import UNKNOWN
-from scenesift_client.app.state.shelf import KeptPhoto, Shelf
+from scenesift_client.app.state.shelf import KeptPhoto, KeptSearch, Shelf
 
 T = TypeVar("T")
 
@@ -49,23 +56,16 @@ def picture_name(photo_id: int, kind: PictureKind) -> str:
     return f"{kind}/{photo_id}"
 
 
-def tile_name(base: BaseMap, zoom: int, x: int, y: int, *, dark: bool) -> str:
-    # Only the overview has a dark form.
-    return f"{base.version}/{zoom}/{x}/{y}/{int(dark and base.source == 'overview')}"
-
-
 def with_write(kept: KeptPhoto, write: Write) -> KeptPhoto:
-    """Show an answer or an edit as the server will, short of moving other concepts."""
+    """Show an answer, edit or mark as the server will, short of moving other concepts."""
     fields = write.fields
-    if write.kind == "edit":
+    if write.kind in ("edit", "mark"):
         edits = {name: value for name, value in fields.items() if name != "photo_id"}
         if edits.get("taken_at"):
             edits["taken_at"] = datetime.fromisoformat(edits["taken_at"])
         if "tags" in edits:
             edits["tags"] = tuple(edits["tags"] or ())
-        if "latitude" in edits:
-            edits["place"] = None
-        return replace(kept, photo=replace(kept.photo, **edits))
+        return replace(kept, photo=replace(kept.photo, **with_consequences(edits)))
     if write.kind not in ("label", "remove_label"):
         return kept
     concept, present = fields["concept"], fields.get("present")
@@ -119,9 +119,11 @@ class StandIn(Client):
             terms, found = self._sift(search)
             rest = [kept.photo for kept in found if kept.photo.id not in listed]
             unlocated = sum(kept.photo.latitude is None for kept in found)
-            searched = len(self._sift(replace(search, q="", pin=None))[1])
+            searched = sum(sifting.passes(kept.photo, search) for kept in self._photos().values())
             following = f"{_KEPT_CURSOR}{uuid4()}" if len(rest) > limit else None
-            page = Page(len(found), unlocated, searched, terms, tuple(rest[:limit]), following)
+            regions = sifting.regions(search, self.shelf.searches)
+            items = tuple(replace(photo, region=regions.get(photo.id)) for photo in rest[:limit])
+            page = Page(len(found), unlocated, searched, terms, items, following, 0)
         else:
             page = super().search(search, limit=limit, cursor=cursor)
         if limit > 1 and not search.stack_of:
@@ -137,6 +139,14 @@ class StandIn(Client):
         clusters = sifting.cluster((kept.photo for kept in self._sift(search)[1]), zoom)
         pins = (pin for pin, _ in clusters)
         return [pin for pin in pins if not view or sifting.holds(view, pin.latitude, pin.longitude)]
+
+    def coverage(self, search: Search, *, zoom: int, view: Area | None = None) -> Coverage:
+        """Only a kept search has any. The kept photos alone would understate what was taken."""
+        if not (self.showing_kept or self._link.down):
+            return super().coverage(search, zoom=zoom, view=view)
+        if not (kept := self._kept_search(search)):
+            raise NeedsConnectionError
+        return kept_coverage(self.shelf, kept, view or Area(-180, -90, 180, 90))
 
     def concept_counts(self, search: Search) -> list[ConceptCount]:
         if not self._lists_from_device(search):
@@ -215,6 +225,16 @@ class StandIn(Client):
     def incidents(self) -> list[Incident]:
         return self._remembered("incidents", list[Incident], super().incidents)
 
+    def batches(self) -> list[Batch]:
+        return self._remembered("batches", list[Batch], super().batches)
+
+    def layers(self) -> list[Layer]:
+        return self._remembered("layers", list[Layer], super().layers)
+
+    def districts(self, layer_id: int) -> list[District]:
+        fetch = partial(super().districts, layer_id)
+        return self._remembered(f"districts/{layer_id}", list[District], fetch)
+
     def _remembered(self, name: str, kind: type[T], fetch: Callable[[], T]) -> T:
         if self._link.down and (fact := self.shelf.fact(name, kind)) is not None:
             return fact
@@ -224,9 +244,12 @@ class StandIn(Client):
             self.shelf.note(name, fact)
         return fact
 
-    def _is_kept(self, search: Search) -> bool:
+    def _kept_search(self, search: Search) -> KeptSearch | None:
         name = sifting.name_of(replace(search, pin=None))
-        return any(kept.name == name for kept in self.shelf.searches)
+        return next((kept for kept in self.shelf.searches if kept.name == name), None)
+
+    def _is_kept(self, search: Search) -> bool:
+        return self._kept_search(search) is not None
 
     def _lists_from_device(self, search: Search) -> bool:
         return self.showing_kept or (self._link.down and self._is_kept(search))

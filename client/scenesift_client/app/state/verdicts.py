@@ -1,7 +1,7 @@
 """This user's verdicts on one list of results."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from scenesift_client.api import Feedback, Page, Photo, Search, Verdict
@@ -25,6 +25,8 @@ class Mark:
     order: int = 0
     withdrawing: bool = False
     write: Write | None = None
+    # The same verdict on the other frames of its stack, which is undone with it.
+    along: list["Mark"] = field(default_factory=list)
 
 
 class Verdicts:
@@ -82,27 +84,41 @@ class Verdicts:
             self._forget_pictures(photo)
 
     def toggle(self, photo: Photo, verdict: Verdict) -> None:
-        """Give the verdict, or undo it if it stands."""
-        if verdict == self.on(photo):
+        """Give the verdict, or undo it if it stands. A stack's card stands for all its frames."""
+        standing = {twin: self.mark_on(twin) for twin in photo.twins if twin not in self._gone}
+        if (mark := self.mark_on(photo.id)) and mark.verdict == verdict:
+            if not mark.order:
+                mark.along = [
+                    each for each in standing.values() if each and each.verdict == verdict
+                ]
             self.undo(photo.id)
         elif self.allows(photo, verdict):
-            write = changes.verdict(photo, self._search, verdict)
-            self._mark(write, order=self._writes.count + 1)
-            self._writes.send(write)
+            twins = [
+                twin
+                for twin, given in standing.items()
+                if not given or given.verdict not in (verdict, "flag")
+            ]
+            writes = [changes.verdict(photo, self._search, verdict, id_) for id_ in (None, *twins)]
+            mark = self._mark(writes[0], order=self._writes.count + 1)
+            mark.along = [self._mark(write) for write in writes[1:]]
+            self._writes.send_all(writes)
             if verdict == "flag":
                 self._forget_pictures(photo)
 
     def undo(self, photo_id: int) -> None:
-        if not (mark := self.mark_on(photo_id)):
+        if not (first := self.mark_on(photo_id)):
             return
-        if self._writes.withdraw(mark.write):
-            self._drop(mark)
-        elif (given := mark.write if mark.id is None else mark.id) is not None:
-            write = changes.undo(photo_id, mark.verdict, given)
-            self._unmark(mark, write)
-            self._writes.send(write)
+        marks = [mark for mark in (first, *first.along) if mark is self.mark_on(mark.photo_id)]
+        unsent, undos = self._writes.withdraw_all(mark.write for mark in marks), []
+        for mark in marks:
+            if mark.write in unsent:
+                self._drop(mark)
+            elif (given := mark.write if mark.id is None else mark.id) is not None:
+                undos.append(changes.undo(mark.photo_id, mark.verdict, given))
+                self._unmark(mark, undos[-1])
+        self._writes.send_all(undos)
 
-    def _mark(self, write: Write, order: int = 0) -> None:
+    def _mark(self, write: Write, order: int = 0) -> Mark:
         mark = Mark(write.fields["photo_id"], write.fields["verdict"], order=order, write=write)
 
         def done(feedback: Feedback) -> None:
@@ -110,6 +126,7 @@ class Verdicts:
 
         self._marks.setdefault(mark.photo_id, []).append(mark)
         self._writes.listen(write, done, lambda _: self._drop(mark))
+        return mark
 
     def _unmark(self, mark: Mark, undo: Write) -> None:
         def done(_: None) -> None:

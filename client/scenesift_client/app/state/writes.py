@@ -1,7 +1,7 @@
 """The queue through which every change reaches the server: once, in order, however late."""
 
 import sqlite3
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
@@ -61,13 +61,14 @@ class Writes:
         self.refused: list[Write] = []
         self.disk_error: str | None = None
         self.on_applied: Callable[[Write, object], object] = lambda *_: None
+        self.set_aside = outbox.set_aside
         self._outbox = outbox
         self._changes, self._uploads = self._lanes = _Lane(), _Lane()
         self._listeners: dict[Write, list[tuple[Done | None, RollBack | None]]] = {}
         self._followers: list[Job] = []
         self._now = 0.0
         self._closed = False
-        for write in outbox.read():
+        for write in outbox.found:
             (self.refused if write.refusal else self._lane(write).waiting).append(write)
         for lane in self._lanes:
             for write in lane.waiting[:1]:
@@ -130,11 +131,16 @@ class Writes:
 
     def withdraw(self, write: Write | None) -> bool:
         """Take back a write that has never left the device, and say whether it was one."""
-        if write is None or write.tried or write not in self._lane(write).waiting:
-            return False
-        self._listeners.pop(write, None)
-        self.discard(write)
-        return True
+        return bool(self.withdraw_all([write]))
+
+    def withdraw_all(self, writes: Iterable[Write | None]) -> list[Write]:
+        """Take back those that have never left the device, and list them."""
+        unsent = [w for w in writes if w and not w.tried and w in self._lane(w).waiting]
+        for write in unsent:
+            self._listeners.pop(write, None)
+        if unsent:
+            self.discard(*unsent)
+        return unsent
 
     def discard(self, *writes: Write) -> None:
         """Give up on waiting or refused writes. One that was tried may have been applied."""
