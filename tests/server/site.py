@@ -109,7 +109,9 @@ class Site:
 
     def work(self):
         """Do all that a worker would, without the wait before training."""
-        batches = Batches(self.library, load_features(self.settings))
+        batches = Batches(
+            self.library, load_features(self.settings), self.settings.closer_look_photos
+        )
         for kind in tasks.Kind:
             with self.library.database.writing() as db:
                 waiting = update(Task).where(Task.failure.is_(None), Task.holder.is_(None))

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def warn_if_unfinished(status: Any) -> None:
-    if unfinished := status.pending + status.failed:
+    if unfinished := status.pending - status.tiling + status.failed:
         notes.print(
             f"Results may be incomplete: {counted(unfinished, 'background task')} still to do. "
             "They run during `scenesift open`, `serve` and `worker`."
@@ -64,6 +64,10 @@ def print_page(page: Mapping[str, Any], *, as_json: bool) -> None:
         return
     if page["terms"]:
         results.print(f"Read as: {read_as(page['terms'])}")
+    if waiting := page["awaiting_closer_look"]:
+        notes.print(
+            f"Small things may be missed in {counted(waiting, 'large photo')} not yet tiled."
+        )
     if not page["total"]:
         results.print(f"None detected in {counted(page['searched'], 'photo')}.")
         return

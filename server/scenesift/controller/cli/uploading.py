@@ -96,9 +96,15 @@ def _wait_until_searchable(client: Client, ids: list[int], bar: Progress) -> int
             if is_idle:
                 failed += 1
                 break
-            is_idle = not client.status().pending
+            is_idle = not _urgent_tasks(client)
             time.sleep(0 if is_idle else _POLL_SECONDS)
     return failed if failed and client.status().failed else 0
+
+
+def _urgent_tasks(client: Client) -> int:
+    """Tiles may take hours, and nothing waits for them."""
+    status = client.status()
+    return status.pending - status.tiling
 
 
 def _awaits_analysis(client: Client, photo_id: int) -> bool:
@@ -113,9 +119,9 @@ def _awaits_analysis(client: Client, photo_id: int) -> bool:
 
 def wait_for_training(server: tuple[str, str]) -> None:
     with Client(*server) as client, progress_bar("Training") as bar:
-        total = client.status().pending
+        total = _urgent_tasks(client)
         task = bar.add_task("", total=total)
-        while pending := client.status().pending:
+        while pending := _urgent_tasks(client):
             bar.update(task, completed=max(total - pending, 0))
             time.sleep(_POLL_SECONDS)
         bar.update(task, completed=total)

@@ -13,6 +13,7 @@ from scenesift.controller.cli.commands import (
     finding,
     importing,
     keeping,
+    layers,
     learning,
     running,
 )
@@ -25,7 +26,7 @@ app = Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for group in (running, importing, batches, finding, learning, accounts, keeping):
+for group in (running, importing, batches, finding, layers, learning, accounts, keeping):
     app.add_typer(group.app)
 
 

@@ -62,7 +62,8 @@ def _record_known_files(library: Library) -> bool:
     untried = (Task.kind == tasks.Kind.READ) & Task.holder.is_(None) & (Task.crashes == 0)
     waiting = select(Task).where(untried, Task.failure.is_(None), tasks.for_this_machine())
     with library.database.reading() as db:
-        batch = db.scalars(waiting.order_by(Task.id.desc()).limit(KNOWN_FILES_AT_ONCE)).all()
+        in_turn = waiting.order_by(Task.priority.desc(), Task.id.desc())
+        batch = db.scalars(in_turn.limit(KNOWN_FILES_AT_ONCE)).all()
     prints = []
     with suppress(UnreadableFileError):
         for task in batch:

@@ -18,6 +18,7 @@ def answer(
     """Record a person's answer. None is "not sure", which changes no label."""
     if present is None:
         db.merge(Doubt(photo_id=photo.id, concept_id=concept.id, user_id=user.id, doubted_at=now()))
+        announce_photos(db, [photo.id])
     else:
         _set_label(db, photo, concept, user, present)
 
@@ -28,6 +29,7 @@ def withdraw(db: Session, photo: Photo, concept: Concept, *, user: User) -> None
     doubt, label = db.get(Doubt, key | {"user_id": user.id}), db.get(Label, key)
     if doubt:
         db.delete(doubt)
+        announce_photos(db, [photo.id])
     if label and (not doubt or (label.answered and label.labelled_by == user.id)):
         _set_label(db, photo, concept, user, None)
 

@@ -9,6 +9,7 @@ from scenesift.model.library.content import photos, reviews, saved_searches
 from scenesift.model.retrieval.memory.columns import Mask
 from scenesift.model.retrieval.memory.index import Index
 from scenesift.model.retrieval.memory.scan import CONFIRMED, Scores
+from scenesift.model.retrieval.search.districts import in_district
 from scenesift.model.retrieval.search.filters import Search, passing
 
 
@@ -20,6 +21,8 @@ def selected(db: Session, index: Index, search: Search) -> Mask:
         if incident is None:
             raise NotFoundError(f'No incident is called "{search.incident}".')
         mask &= index.incidents.get(incident.id, False)
+    if search.district is not None:
+        mask &= in_district(db, index, search.district)
     if search.batch is not None:
         find_batch(db, search.batch)
     if search.reviewed is not None:
