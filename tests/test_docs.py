@@ -18,7 +18,8 @@ def test_every_setting_is_documented():
 
 
 def test_every_command_and_option_is_documented():
-    rows = (ROOT / "docs/commands.md").read_text().splitlines()
+    text = (ROOT / "docs/commands.md").read_text()
+    rows = text.replace("[FILTERS]", " ".join(text.partition("## Filters")[2].split())).splitlines()
 
     for name, command in get_command(app).commands.items():
         (row,) = [row for row in rows if row.startswith(f"| `scenesift {name}")]

@@ -50,6 +50,8 @@ def test_no_request_gets_a_server_error(site, unshakeable_admin, monkeypatch, tm
     site.work()
     site.client.give_feedback(1, Search("flood"), "up")
     site.token_for("ana")
+    site.client.save_search("floods", Search("flood"))
+    site.client.shift_clock(1, 60)
 
     config = Path(__file__).with_name("fuzzing.toml")
     command = [Path(sys.executable).with_name("st"), "--config-file", config, "run"]

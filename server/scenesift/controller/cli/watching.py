@@ -12,7 +12,7 @@ from scenesift.controller.cli.uploading import PutOffError
 from scenesift.model.library.content.intake import printable
 from scenesift.model.library.importing.describing import check_rows
 from scenesift.model.library.importing.drop_folders import DropFolder
-from scenesift.model.library.importing.folders import Listing
+from scenesift.model.library.importing.folders import Listing, batch_name
 from scenesift.settings import Settings
 from scenesift_client.api import ImportReport, RefusedError, Skipped, UnreachableError
 
@@ -88,10 +88,12 @@ def watch(settings: Settings, request: importing.Request, *, as_json: bool) -> N
     importing.print_remarks(request.catalogue, notes)
     folder = DropFolder(request.paths, importing.own_folders(settings))
 
+    batch = request.batch or batch_name(request.paths)
+
     def list_all() -> Listing:
         # A card may be out for a while.
         present = [path for path in request.paths if path.exists()]
-        return replace(request, paths=present).list_files(settings)
+        return replace(request, paths=present, batch=batch).list_files(settings)
 
     with importing.destination(settings, request.incident) as to:
         notes.print("Watching for new files. Ctrl-C stops it.")

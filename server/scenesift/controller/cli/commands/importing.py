@@ -47,5 +47,5 @@ def import_photos(
 
     settings = load_settings()
     rows = read_catalogue(catalogue, day_first=day_first) if catalogue else None
-    request = importing.Request(paths, catalogue, rows, labels_from_folders, incident)
+    request = importing.Request(paths, catalogue, rows, labels_from_folders, incident, batch)
     (watching.watch if watch else importing.import_photos)(settings, request, as_json=as_json)
