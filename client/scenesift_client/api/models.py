@@ -128,6 +128,7 @@ class Reading:
     text: str
     concepts: tuple[str, ...]
     is_name: bool = False
+    is_square: bool = False
 
 
 @dataclass(frozen=True)

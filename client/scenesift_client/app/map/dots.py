@@ -22,4 +22,4 @@ class DotLayer:
                 self._dots, self._discs = dots, painter.discs(dots.points, _RADIUS)
             x, y, scale = placing
             with painter.placed(x, y, scale=scale):
-                painter.again(self._discs, "outline")
+                painter.again(self._discs, "outline", opacity=0.7)

@@ -93,7 +93,7 @@ class LayersDialog(Dialog):
         def add(paths: list[Path]) -> None:
             self._layers.add(paths[0])
 
-        Picker(self._state.backend, Path.home(), "Add", add).open()
+        Picker(self._state.backend, Path.home(), "Add", add, suffixes=(".geojson", ".json")).open()
 
     def _remove(self, layer: Layer) -> None:
         warning = f"“{layer.name}” will leave everyone’s map. Photos are not affected."

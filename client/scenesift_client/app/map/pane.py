@@ -33,9 +33,8 @@ class Legend(Painted):
         self.bind(width=self._measure)
 
     def update(self) -> None:
-        results = self._state.search.results
         # Filters narrow the dots too, and what they leave out may well have been photographed.
-        filtered = results and self._state.search.narrows_coverage
+        filtered = self._state.search.narrows_coverage
         blank = "Blank: none fit the filters" if filtered else "Blank: not photographed"
         words = (*self._words(), blank if self._state.map.coverage.dots else "")
         if words != (self.text, self.detail, self.blank):
@@ -51,7 +50,10 @@ class Legend(Painted):
         if chosen := search.pin:
             # The same pin in a later reply has the later counts.
             pin = next((pin for pin in self._state.map.pins if pin.id == chosen.id), chosen)
-            where, tally = pin.place or "This pin", Tally(pin.count, pin.taken, pin.latest)
+            where = f"Pin at {pin.place}" if pin.place else "This pin"
+            tally = Tally(pin.count, pin.taken, pin.latest)
+            if not pin.taken:
+                return "Coverage needs a connection", where
         if not (tally and search.results):
             return "", ""
         latest = latest_text(tally, datetime.now().astimezone())

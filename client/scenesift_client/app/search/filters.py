@@ -29,13 +29,16 @@ _SWITCHES = {
 }
 
 
-def _group(title: str, *buttons: Button) -> Column:
-    heading = Paragraph(title, CAPTION_BOLD, "muted", max_lines=1)
+def _heading(title: str) -> Paragraph:
+    return Paragraph(title, CAPTION_BOLD, "muted", max_lines=1)
+
+
+def _group(heading: Paragraph, *buttons: Button) -> Column:
     return Column(heading, side_by_side(*buttons), spacing=dp(4), fit="height")
 
 
-def _light(button: Button, on: bool) -> None:
-    button.look, button.icon = (FILTER, "check") if on else (UNCHOSEN, "")
+def _light(button: Button, on: bool, icon_when_off: str = "checkbox_blank_outline") -> None:
+    button.look, button.icon = (FILTER, "check") if on else (UNCHOSEN, icon_when_off)
 
 
 class FiltersDialog(Dialog):
@@ -52,23 +55,24 @@ class FiltersDialog(Dialog):
         self._arrivals = {
             period: Button(period.label, partial(self._set_arrival, period)) for period in ARRIVALS
         }
-        self._days = Button("", self._pick_days)
+        self._days = Button("Custom", self._pick_days)
+        self._arrived = _heading("")
         self._batch = Button("", partial(self._pick, "batch", self._pick_batch))
         self._district = Button("", partial(self._pick, "district", self._pick_layer))
         self._sources = side_by_side()
         self._clear = Button("Clear", partial(self._search.set_filters, NO_FILTERS), look=ACTION)
         self._error = Paragraph("", CAPTION, "no", max_lines=2)
         self._done = Button("", self.close, look=FILLED)
-        self._batch_group = _group("Batch", self._batch)
-        self._district_group = _group("District", self._district)
+        self._batch_group = _group(_heading("Batch"), self._batch)
+        self._district_group = _group(_heading("District"), self._district)
         rows = form(
-            _group("Review", *self._switches.values()),
-            _group("Damage", *self._grades.values()),
-            _group("Arrived", *self._arrivals.values(), self._days),
+            _group(_heading("Review"), *self._switches.values()),
+            _group(_heading("Damage"), *self._grades.values()),
+            _group(self._arrived, *self._arrivals.values(), self._days),
             self._sources,
             side_by_side(self._clear, self._error, self._done),
         )
-        super().__init__("Filters", rows, width=580)
+        super().__init__("Filters", rows, width=568)
         state.layers.load()
 
     def open_at_first(self) -> None:
@@ -81,9 +85,9 @@ class FiltersDialog(Dialog):
         for grade, button in self._grades.items():
             _light(button, grade in filters.damage)
         for period, button in self._arrivals.items():
-            _light(button, period == filters.arrived)
-        _light(self._days, custom := filters.arrived not in ARRIVALS)
-        self._days.text = filters.arrived.label if custom else "Custom"
+            _light(button, period == filters.arrived, "")
+        _light(self._days, custom := filters.arrived not in ARRIVALS, "")
+        self._arrived.text = filters.labels()["arrived"] if custom else "Arrived"
         for button, chosen in ((self._batch, filters.batch), (self._district, filters.district)):
             button.text, button.look = (chosen.name, FILTER) if chosen else ("Any", UNCHOSEN)
             button.trailing = "close" if chosen else "menu_down"

@@ -89,6 +89,9 @@ class ResultsPane(Column):
         search = self._state.search
         clear = [("Clear filters", search.clear_filters)] if search.has_filters else []
         results = search.results
+        if results and not results.first_page.searched and (district := search.lone_district):
+            detail = "Nothing is known of the damage there."
+            return Notice("camera_off_outline", f"No photos of {district.name}", detail, clear)
         if not (results and results.reached_cut_off and results.first_page.searched):
             return Notice("filter_off_outline", "No photos fit these filters", actions=clear)
         unseen = results.less_likely_total is None

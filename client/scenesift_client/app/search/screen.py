@@ -11,6 +11,7 @@ from scenesift_client.app.search.results_pane import ResultsPane
 from scenesift_client.app.search.saved import SavedDialog
 from scenesift_client.app.search.search_box import HEIGHT, SearchBox
 from scenesift_client.app.state.device import Device
+from scenesift_client.app.state.wording import short_count
 from scenesift_client.app.ui.base import Column, Row, Rule
 from scenesift_client.app.ui.controls import OUTLINED, Button, Look
 from scenesift_client.app.ui.focus import focus
@@ -21,7 +22,8 @@ from scenesift_client.app.ui.verdicts import VERDICT_KEYS
 _MAP_SHARE = 0.53
 # In a lower window the map starts folded, or it would leave no room for a whole card.
 _ROOM_FOR_BOTH = 760
-_ROOM_FOR_WORDS = 760
+# Narrower windows shorten the controls beside the search box, so that it keeps its room.
+_ROOM_FOR_PERIODS, _ROOM_FOR_WORDS = 1180, 760
 _HAS_NEWS = Look("tint", "primary", "primary")
 _GRID_KEYS = ("left", "right", "up", "down", "pageup", "pagedown", "home", "end")
 
@@ -55,7 +57,7 @@ class SearchScreen(Column):
         if small != self._small:
             self._small = self._state.map.hidden = small
         self.search_box.update()
-        self._period.update(narrow=narrow)
+        self._period.update(narrow=Window.width < dp(_ROOM_FOR_PERIODS))
         self._label_buttons()
         self._chips.update()
         self._body.orientation = "vertical" if narrow else "horizontal"
@@ -67,7 +69,7 @@ class SearchScreen(Column):
         worded, news = Window.width >= dp(_ROOM_FOR_WORDS), self._state.saved.new
         self._filters.text, self._saved.text = ("Filters", "Saved") if worded else ("", "")
         self._saved.icon = "bookmark_plus" if news else "bookmark_outline"
-        self._saved.count = "new" if news and worded else ""
+        self._saved.count = f"{short_count(news)} new" if news and worded else ""
         self._saved.look = _HAS_NEWS if news else OUTLINED
 
     def enter(self) -> None:

@@ -1,7 +1,6 @@
 """The team's saved searches, and what is new in each for this user."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
 from scenesift_client.api import Area, Client, Opened, Photo, SavedSearch, Search
 from scenesift_client.app.state.calls import Backend, Job, Latest
@@ -14,15 +13,9 @@ from scenesift_client.app.state.search import SearchState
 _RECOUNT_SECONDS = 20
 
 
-class _Restored(NamedTuple):
-    like: Photo | None
-    filters: Filters
-    opened: Opened
-
-
-def _restore(client: Client, saved: SavedSearch) -> _Restored:
-    search, batch, district = saved.search, None, None
-    like = None if search.like is None else client.photo(search.like)
+def _filters_of(client: Client, search: Search) -> Filters:
+    """Look up the names that the chips need."""
+    batch = district = None
     if search.batch is not None:
         names = {each.id: each.name for each in client.batches()}
         batch = Named(search.batch, names.get(search.batch, "A removed batch"))
@@ -31,10 +24,7 @@ def _restore(client: Client, saved: SavedSearch) -> _Restored:
         district = Named(search.district, found.name if found else "A removed district")
     arrived = period_between(search.arrived_from, search.arrived_to)
     marks = search.priority, search.damage, search.confirmed, search.reviewed
-    # Opening comes last, so that no failure costs the user what was new.
-    return _Restored(
-        like, Filters(*marks, arrived, batch, district), client.open_saved_search(saved.id)
-    )
+    return Filters(*marks, arrived, batch, district)
 
 
 class SavedState:
@@ -48,8 +38,7 @@ class SavedState:
 
     @property
     def new(self) -> int:
-        """Count the searches that have new photos."""
-        return sum(saved.new > 0 for saved in self.listed or ())
+        return sum(saved.new for saved in self.listed or ())
 
     @property
     def news(self) -> Opened | None:
@@ -78,29 +67,44 @@ class SavedState:
         self.acting.call(lambda: self._client.delete_saved_search(saved.id), lambda _: self.load())
 
     def open(self, saved: SavedSearch, opened: Job, *, only_new: bool = False) -> None:
-        def show(restored: _Restored) -> None:
-            self._adopt(saved.search, restored)
-            if only_new and self.news:
-                self.show_new()
-            else:
-                self._search.set_filters(restored.filters)
+        client, wanted = self._client, saved.search
+
+        def fetch() -> tuple[Photo | None, Filters, Opened]:
+            like = None if wanted.like is None else client.photo(wanted.like)
+            # Opening comes last, so that no failure costs the user what was new.
+            return like, _filters_of(client, wanted), client.open_saved_search(saved.id)
+
+        def show(reply: tuple[Photo | None, Filters, Opened]) -> None:
+            like, filters, news = reply
+            self._adopt(wanted, like, filters)
+            self._news = (self._search.wanted(), news) if news.new else None
+            mark = news.new_since if only_new and news.new else None
+            self._search.set_filters(replace(filters, new_since=mark))
             self.load()
             opened()
 
-        self.acting.call(lambda: _restore(self._client, saved), show)
+        self.acting.call(fetch, show)
+
+    def restore(self, wanted: Search, like: Photo | None) -> None:
+        """Show a search again from its fields alone."""
+
+        def show(filters: Filters) -> None:
+            self._adopt(wanted, like, filters)
+            self._search.set_filters(filters)
+
+        self.acting.call(lambda: _filters_of(self._client, wanted), show)
 
     def show_new(self) -> None:
         if news := self.news:
             self._search.set_filters(replace(self._search.filters, new_since=news.new_since))
 
-    def _adopt(self, saved: Search, restored: _Restored) -> None:
+    def _adopt(self, saved: Search, like: Photo | None, filters: Filters) -> None:
         search = self._search
-        search.text, search.like, search.sort = saved.q, restored.like, saved.sort
-        search.period, search.filters = period_between(saved.start, saved.end), restored.filters
+        search.text, search.like, search.sort = saved.q, like, saved.sort
+        search.period, search.filters = period_between(saved.start, saved.end), filters
         search.area = Area(*map(float, str(saved.bbox).split(","))) if saved.bbox else None
         search.incident, search.unlocated_only = saved.incident, saved.located is False
         search.pin = search.stack = None
-        self._news = (search.wanted(), restored.opened) if restored.opened.new else None
 
     def _show(self, listed: list[SavedSearch]) -> None:
         self.listed = listed

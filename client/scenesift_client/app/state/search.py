@@ -19,7 +19,7 @@ from scenesift_client.api import (
 from scenesift_client.app.state import query
 from scenesift_client.app.state.calls import Latest
 from scenesift_client.app.state.dates import ANY_TIME, Period
-from scenesift_client.app.state.filters import NO_FILTERS, Filters
+from scenesift_client.app.state.filters import NO_FILTERS, Filters, Named
 from scenesift_client.app.state.results import PAGE_SIZE, Results
 from scenesift_client.app.state.verdicts import Verdicts, can_rank
 from scenesift_client.app.state.writes import AfterWrites, Writes
@@ -89,9 +89,10 @@ class SearchState:
 
     @property
     def narrows_districts(self) -> bool:
-        """Say whether a filter other than one of place leaves photos out."""
-        by_team = self.filters.without("district") != NO_FILTERS
-        return by_team or self.period != ANY_TIME or bool(self.incident)
+        """Say whether a filter on time or origin leaves photos out. Marks only sift matches."""
+        filters = self.filters
+        by_origin = self.incident or filters.batch
+        return (self.period, filters.arrived) != (ANY_TIME, ANY_TIME) or bool(by_origin)
 
     @property
     def narrows_coverage(self) -> bool:
@@ -100,7 +101,14 @@ class SearchState:
 
     @property
     def has_filters(self) -> bool:
-        return self.narrows_coverage or bool(self.pin or self.stack)
+        return self.narrows_coverage or self.filters != NO_FILTERS or bool(self.pin or self.stack)
+
+    @property
+    def lone_district(self) -> Named | None:
+        """Give the chosen district, if no other filter is set."""
+        others = self.narrows_districts or self.area or self.unlocated_only or self.pin
+        alone = not others and self.filters.without("district") == NO_FILTERS
+        return self.filters.district if alone else None
 
     @property
     def exclusions(self) -> list[Term]:

@@ -82,7 +82,8 @@ def damage_text(grades: Sequence[Damage]) -> str:
 
 def tally_text(tally: Tally, search: Search) -> str:
     taken = f"{counted(tally.taken, 'photo')} taken" if tally.taken else "No photos"
-    if not (tally.taken and (search.q or search.like is not None)):
+    sifted = search.q or search.like is not None or tally.matches != tally.taken
+    if not (tally.taken and sifted):
         return taken
     return f"{tally.matches:,} match{'' if tally.matches == 1 else 'es'} of {taken}"
 

@@ -121,8 +121,8 @@ class Painter:
             group.add(mesh)
         return group
 
-    def again(self, built: InstructionGroup, colour: Role) -> None:
-        self._use(colour)
+    def again(self, built: InstructionGroup, colour: Role, opacity: float = 1) -> None:
+        self._use(colour, opacity)
         self._add(built)
 
     def text(
