@@ -12,6 +12,8 @@ from tests.samples import write_samples
 for variable in ("HOME", "DATABASE_URL", "STORAGE_URL", "URL", "TOKEN", "TILES"):
     os.environ.pop(f"SCENESIFT_{variable}", None)
 Settings.model_config["env_file"] = None
+# Tiles cost sixteen encodings a photo, so only the tests of them ask for any.
+os.environ["SCENESIFT_CLOSER_LOOK_PHOTOS"] = "0"
 
 hypothesis_settings.register_profile("quick", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("quick")

@@ -9,6 +9,9 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from scenesift.errors import NotSignedInError
 
+# Their tiles take 1.2 GB in each API process.
+MOST_TILED = 100_000
+
 
 class Settings(BaseSettings):
     """Each field is documented in docs/settings.md."""
@@ -25,6 +28,7 @@ class Settings(BaseSettings):
     token: str | None = Field(default=None, repr=False)
     model_folder: Path | None = None
     detector_features: Literal["encoder", "classic"] = "encoder"
+    closer_look_photos: int = Field(default=MOST_TILED, ge=0)
     tiles: str | None = None
     tiles_attribution: str | None = None
     log_format: Literal["text", "json"] = "text"

@@ -9,6 +9,7 @@ from scenesift.lazy import once
 from scenesift.model.features.features import Features
 from scenesift.model.library.content.encoding import adopt_features, encode_batch
 from scenesift.model.library.content.intake import printable
+from scenesift.model.library.content.tiling import adopt_limit, tile_batch
 from scenesift.model.library.importing.reading import read_batch
 from scenesift.model.library.library import Library
 from scenesift.model.library.work import tasks
@@ -17,23 +18,26 @@ from scenesift.model.retrieval.meanings import Meanings
 from scenesift.model.retrieval.teaching.context_trainer import ContextTrainer
 from scenesift.model.retrieval.teaching.trained_scores import score_new_photos
 from scenesift.model.retrieval.teaching.trainer import Trainer
+from scenesift.settings import MOST_TILED
 
 logger = logging.getLogger(__name__)
 
 
 class Batches:
-    def __init__(self, library: Library, features: Features) -> None:
+    def __init__(self, library: Library, features: Features, most_tiled: int = MOST_TILED) -> None:
         self._database = library.database
         with library.database.writing() as db:
             adopt_features(db, features)
             tasks.retry_failed(db)
+        adopt_limit(library, features.encoder, most_tiled)
         meanings = once(lambda: Meanings(features.encoder))
         self._work: dict[Kind, Callable[[], None]] = {
             Kind.READ: lambda: read_batch(library),
-            Kind.ENCODE: lambda: encode_batch(library, features),
+            Kind.ENCODE: lambda: encode_batch(library, features, most_tiled=most_tiled),
             Kind.TRAIN: Trainer(library.database, features, meanings).train_next,
             Kind.CONTEXT: ContextTrainer(library.database, features, meanings).train,
             Kind.SCORE: lambda: score_new_photos(library.database, features),
+            Kind.TILE: lambda: tile_batch(library, features.encoder),
         }
 
     def run(self, kind: Kind) -> None:

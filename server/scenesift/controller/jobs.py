@@ -61,7 +61,7 @@ def _open_queue(settings: Settings, library: Library) -> Any:
 class Worker:
     def __init__(self, settings: Settings) -> None:
         self._library = library = open_library(settings)
-        self._batches = Batches(library, load_features(settings))
+        self._batches = Batches(library, load_features(settings), settings.closer_look_photos)
         # When each running batch began. One of a kind runs at a time, so a crash has few suspects.
         self._running: dict[Kind, float] = {}
         # Kinds whose batch ended without being able to say so in the database.

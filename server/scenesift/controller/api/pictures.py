@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Annotated, BinaryIO
 from urllib.parse import quote
 
-from fastapi import Header, Response
+from fastapi import Header, Query, Response
 from fastapi.responses import FileResponse, StreamingResponse
 from sqlalchemy import select
 
@@ -14,6 +14,7 @@ from scenesift.controller.inputs import RowId
 from scenesift.errors import NotFoundError
 from scenesift.model.library.content.photos import find_photo, original_withheld
 from scenesift.model.library.media import render_preview
+from scenesift.model.library.media.parts import MAX_DETAIL_PIXELS, Region, render_detail
 from scenesift.model.library.schema import File, Photo
 
 router = guarded_router("pictures")
@@ -52,6 +53,28 @@ def get_thumbnail(photo_id: RowId, server: Server, known: Known = "") -> Respons
 def get_preview(photo_id: RowId, server: Server, known: Known = "") -> Response:
     """An upright JPEG without metadata, up to 2,048 pixels on its long side."""
     return _send_preview(server, _find(server, photo_id), known)
+
+
+@router.get("/photos/{photo_id}/detail", response_class=Response)
+def get_detail(
+    photo_id: RowId,
+    server: Server,
+    region: Annotated[str, Query(description="left,top,right,bottom, from 0 to 1.")] = "0,0,1,1",
+    size: Annotated[int, Query(ge=1, le=MAX_DETAIL_PIXELS)] = 1600,
+    known: Known = "",
+) -> Response:
+    """A JPEG of part of the upright original, without metadata, up to `size` on its long side."""
+    part, photo = Region.parse(region), _find(server, photo_id)
+    whole = photo.width, photo.height
+
+    def make() -> Response:
+        with server.library.store.open("originals", photo.file.sha256) as original:
+            detail = render_detail(
+                original, photo.offset_seconds, part, original_size=whole, long_side=size
+            )
+        return Response(detail, media_type="image/jpeg")
+
+    return _send("_".join(map(str, (photo.picture_key, *part, size))), known, make)
 
 
 @router.get("/flags/{photo_id}/preview", response_class=Response)

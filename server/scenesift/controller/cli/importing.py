@@ -50,9 +50,11 @@ class Request:
     catalogue: Catalogue | None
     labels_from_folders: bool
     incident: str | None
+    batch: str | None = None
 
     def list_files(self, settings: Settings) -> Listing:
         listing = list_paths(settings, self.paths)
+        listing.batch = self.batch or listing.batch
         if self.labels_from_folders:
             label_from_folders(listing, self.paths)
         if self.catalogue and self.catalogue_file:
@@ -90,6 +92,7 @@ def destination(settings: Settings, incident: str | None) -> Iterator[Destinatio
 
     with running.background_worker(settings) as worker:
         yield Destination(send, lambda: _follow_training(library, worker))
+    _say_what_awaits_tiles(library)
 
 
 def _say_labels(listing: Listing) -> list[str]:
@@ -168,11 +171,22 @@ def _follow_training(library: Library, worker: Supervised) -> None:
 
 def say_what_is_left(library: Library) -> None:
     with library.database.reading() as db:
-        pending = read_status(db).pending
-    if pending:
+        status = read_status(db)
+    if pending := status.pending - status.tiling:
         notes.print(
             f"{counted(pending, 'file')} not searchable yet. Keep the originals in place: "
             "the import carries on when SceneSift next runs."
+        )
+    _say_what_awaits_tiles(library)
+
+
+def _say_what_awaits_tiles(library: Library) -> None:
+    with library.database.reading() as db:
+        waiting = tasks.count_waiting(db, tasks.Kind.TILE)
+    if waiting:
+        notes.print(
+            f"{counted(waiting, 'large photo')} will get a closer look for small things during "
+            "`scenesift open`, `serve` or `worker`."
         )
 
 

@@ -27,8 +27,8 @@ def _has_display() -> bool:
     return sys.platform in ("win32", "darwin") or any(map(os.environ.get, variables))
 
 
-def _run_app(settings: Settings, url: str, token: str) -> None:
-    run(url, token, settings.cache / "app", settings.home / "app")
+def _run_app(settings: Settings, url: str, token: str, *, starting: bool = False) -> None:
+    run(url, token, settings.cache / "app", settings.home / "app", starting=starting)
 
 
 @contextmanager
@@ -88,7 +88,7 @@ def open_collection(
     ):
         running.say_address(settings, server[0])
         if _has_display():
-            _run_app(settings, *server)
+            _run_app(settings, *server, starting=True)
         else:
             if import_id is not None:
                 importing.print_report(importing.follow(library, import_id, worker))

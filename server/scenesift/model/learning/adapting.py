@@ -43,22 +43,25 @@ def adapt(
     right: Flags,
     *,
     learned: int,
+    photos: Floats | None = None,
 ) -> Correction:
     """Correct a score, which has `learned` from that many labels, by the verdicts since.
 
     This is the logistic recipe of `train_concept` with the score in place of the words, so the
     ranking hardly changes when the same verdicts, as labels, have trained a detector.
+    `sample_logits` are for `photos`, which are the sample's own unless given.
     """
+    photos = sample.vectors if photos is None else photos
     if not len(right) or not len(sample.vectors):
         return Correction(1.0, Detector(np.zeros(judged.shape[1], np.float32), 0.0))
-    guide = Guide(sample.spread, sample.vectors, sample_logits)
+    guide = Guide(sample.spread, photos, sample_logits)
     inputs = floats(np.column_stack([judged, judged_logits]))
     model = guide.learn(inputs, right)
     turn, trust = model.weights[:-1], model.weights[-1]
     line = calibrate(
         out_of_fold(guide.learn, inputs, right, deal_folds(right, FOLDS)),
         right,
-        floats(sample.vectors @ turn + trust * sample_logits + model.bias),
+        floats(photos @ turn + trust * sample_logits + model.bias),
         np.concatenate([judged_logits, sample_logits]),
     )
     share = 1 - learned / (learned + len(right) + HEAD_START)

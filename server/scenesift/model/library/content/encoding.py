@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 from scenesift.errors import NotFoundError
 from scenesift.model.features.features import Features
 from scenesift.model.library.changes import announce_photos, collection
+from scenesift.model.library.content import tiling
 from scenesift.model.library.content.vectors import BLOCK_PHOTOS, STORED_TYPE
 from scenesift.model.library.knowledge import detectors, labels
 from scenesift.model.library.library import Library
@@ -25,9 +26,9 @@ def adopt_features(db: Session, features: Features) -> None:
     if collection(db).extractors == names:
         return
     collection(db).extractors = names
-    have = select(func.count()).where(Vector.photo_id == Photo.id, Vector.tile == 0)
+    have = select(func.count()).where(Vector.photo_id == Photo.id)
     have = have.where(Vector.extractor.in_(names))
-    listed = select(Task.id).where(Task.photo_id == Photo.id)
+    listed = select(Task.id).where(Task.photo_id == Photo.id, Task.kind != tasks.Kind.TILE)
     missing = select(literal(tasks.Kind.ENCODE.value), Photo.id)
     missing = missing.where(have.scalar_subquery() < len(names), ~listed.exists())
     db.execute(insert(Task).from_select(["kind", "photo_id"], missing))
@@ -38,7 +39,7 @@ def adopt_features(db: Session, features: Features) -> None:
     tasks.schedule_training(db, labels.labelled_concepts(db))
 
 
-def encode_batch(library: Library, features: Features) -> None:
+def encode_batch(library: Library, features: Features, *, most_tiled: int) -> None:
     """Encode from thumbnails, so that an original is decoded only once."""
     with library.database.writing() as db:
         batch = tasks.claim(db, tasks.Kind.ENCODE, limit=BATCH_PHOTOS)
@@ -73,7 +74,8 @@ def encode_batch(library: Library, features: Features) -> None:
         ours = tasks.finish(db, [task for task in batch if task not in failures])
         vectors = [vector for task, vector in made if task.id in ours]
         db.add_all(vectors)
-        announce_encoded(db, {vector.photo_id for vector in vectors})
+        announce_encoded(db, photo_ids := {vector.photo_id for vector in vectors})
+        tiling.schedule(db, features.encoder, photo_ids, limit=most_tiled)
 
 
 def announce_encoded(db: Session, photo_ids: Set[int]) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import ColumnElement, and_, select
+from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
 from scenesift.model.features.extractor import Extractor
@@ -16,7 +16,7 @@ STORED_TYPE = np.dtype("<f2")
 
 
 def whole_frames(extractor: Extractor) -> ColumnElement[bool]:
-    return and_(Vector.extractor == extractor.name, Vector.tile == 0)
+    return Vector.extractor == extractor.name
 
 
 def unpack(blobs: Iterable[bytes], extractor: Extractor) -> NDArray[np.float32]:

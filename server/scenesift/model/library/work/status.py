@@ -13,11 +13,15 @@ from scenesift.model.library.work.tasks import Kind, count_waiting
 
 @dataclass(frozen=True)
 class Status:
-    """`failed` work is waiting to be tried again, and is not counted as `pending` meanwhile."""
+    """`failed` work is waiting to be tried again, and is not counted as `pending` meanwhile.
+
+    Of `pending`, `analysing` are not searchable yet, and `tiling` wait only for their tiles.
+    """
 
     photos: int
     pending: int
     analysing: int
+    tiling: int
     failed: int
     revision: int
     latest_import: Progress | None
@@ -29,6 +33,7 @@ def read_status(db: Session) -> Status:
         photos=db.execute(select(func.count()).where(~Photo.hidden)).scalar_one(),
         pending=tasks - failed,
         analysing=count_waiting(db, Kind.READ) + count_waiting(db, Kind.ENCODE),
+        tiling=count_waiting(db, Kind.TILE),
         failed=failed,
         revision=collection(db).revision,
         latest_import=latest_progress(db),

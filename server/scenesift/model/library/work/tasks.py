@@ -27,6 +27,7 @@ class Kind(StrEnum):
     TRAIN = "train"
     CONTEXT = "context"
     SCORE = "score"
+    TILE = "tile"
 
 
 def for_this_machine(task: type[Task] = Task) -> ColumnElement[bool]:
@@ -37,6 +38,7 @@ def _awaits_vectors() -> ColumnElement[bool]:
     """Whether a photo that is labelled with the task's concept is about to be encoded."""
     other = aliased(Task)
     labelled = select(other.id).join(Label, Label.photo_id == other.photo_id)
+    labelled = labelled.where(other.kind == Kind.ENCODE)
     return labelled.where(other.failure.is_(None), Label.concept_id == Task.concept_id).exists()
 
 
@@ -47,6 +49,9 @@ def _claimable(kind: Kind) -> ColumnElement[bool]:
     arriving = select(other.id).where(other.failure.is_(None))
     if kind == Kind.CONTEXT:
         return due & (overdue | ~arriving.where(other.kind == Kind.TRAIN).exists())
+    if kind == Kind.TILE:
+        ahead = other.kind.in_([each for each in Kind if each != Kind.TILE])
+        return due & ~arriving.where(ahead, for_this_machine(other)).exists()
     if kind != Kind.TRAIN:
         return due
     # Training waits for the labelled photos that are on their way, and for its own last run.
@@ -83,8 +88,8 @@ def is_due(db: Session, kind: Kind) -> bool:
 
 def claim(db: Session, kind: Kind, *, limit: int) -> list[Task]:
     """Lease a batch, newest first, so that a fresh upload does not wait behind a long import."""
-    due = db.scalars(select(Task).where(_claimable(kind)).order_by(Task.id.desc()).limit(limit))
-    batch = list(due)
+    due = select(Task).where(_claimable(kind)).order_by(Task.priority.desc(), Task.id.desc())
+    batch = list(db.scalars(due.limit(limit)))
     # A task whose worker died goes alone, so that only the one at fault is blamed again.
     batch = [task for task in batch if task.holder or task.crashes][:1] or batch
     for task in batch:

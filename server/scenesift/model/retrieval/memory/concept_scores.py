@@ -8,7 +8,9 @@ from sqlalchemy import ColumnElement, select, true
 from sqlalchemy.orm import Session
 
 from scenesift.model.features.features import Features
+from scenesift.model.learning.pooling import Views
 from scenesift.model.learning.words import Detector, Floats, WordsLearner
+from scenesift.model.library.content.tiles import BLOCK_FRAMES
 from scenesift.model.library.content.vectors import BLOCK_PHOTOS
 from scenesift.model.library.knowledge import concepts, detectors
 from scenesift.model.library.schema import Label
@@ -16,6 +18,7 @@ from scenesift.model.retrieval.meanings import Meanings
 from scenesift.model.retrieval.memory.columns import Ids, Mask, grown
 from scenesift.model.retrieval.memory.context import LiveContext
 from scenesift.model.retrieval.memory.scan import CONFIRMED, DENIED, NO_SCORE, Scores, VectorTable
+from scenesift.model.retrieval.memory.tile_table import TileTable
 from scenesift.model.retrieval.teaching.trained_scores import Trained, load_blocks, score_missing
 
 
@@ -28,6 +31,8 @@ class ScoredConcept:
     # What the scores were made from. While it is the same, they need not be made again.
     basis: object
     estimates: Scores
+    # The view that each estimate comes from. It means nothing for a photo with no tiles.
+    views: Views
     scores: Scores
     # How many labels the detector has learned from, and up to which verdict.
     learned: int = 0
@@ -40,8 +45,11 @@ def _table(columns: Sequence[Scores], ids: Ids) -> Scores:
 
 
 class ConceptScores:
-    def __init__(self, features: Features, meanings: Meanings, vectors: VectorTable) -> None:
-        self._features, self._meanings, self._vectors = features, meanings, vectors
+    def __init__(
+        self, features: Features, meanings: Meanings, vectors: VectorTable, tiles: TileTable
+    ) -> None:
+        self._features, self._meanings = features, meanings
+        self._vectors, self._tiles = vectors, tiles
         self._context = LiveContext()
         # The photos that a person has answered a question about.
         self._answered: Mask = np.zeros(0, bool)
@@ -53,13 +61,18 @@ class ConceptScores:
         listed, rows = list(self.by_name.values()), len(self._vectors.encoded)
         self._answered = grown(self._answered, rows)
         self._answered[changed] = False
+        are_many = len(changed) > BLOCK_PHOTOS or len(self._tiles.among(changed)) > BLOCK_FRAMES
         for concept in listed:
-            concept.estimates = grown(concept.estimates, rows)
+            concept.estimates, concept.views = (
+                grown(concept.estimates, rows),
+                grown(concept.views, rows),
+            )
             concept.scores = grown(concept.scores, rows)
             concept.estimates[changed] = concept.scores[changed] = NO_SCORE
             # After a long import, workers have scored most of these already.
-            if isinstance(concept.detector, Trained) and len(changed) > BLOCK_PHOTOS:
-                concept.estimates[changed] = load_blocks(db, concept.detector, rows)[changed]
+            if isinstance(concept.detector, Trained) and are_many:
+                stored, views = load_blocks(db, concept.detector, rows)
+                concept.estimates[changed], concept.views[changed] = stored[changed], views[changed]
         self._score(db, listed, np.sort(changed))
         self._overlay_labels(db, listed, is_changed)
         self._apply_context(changed[self._answered[changed]])
@@ -83,10 +96,11 @@ class ConceptScores:
                 trained = Trained.load(version, self._features)
                 stored, learned = load_blocks(db, trained, rows), detectors.count_labels(version)
                 taught = learned, version.last_feedback_id
-                fresh.append(ScoredConcept(concept.id, trained, basis, stored, blank, *taught))
+                fresh.append(ScoredConcept(concept.id, trained, basis, *stored, blank, *taught))
             else:
                 words = learner.fit(self._meanings.of_concept(concept))
-                fresh.append(ScoredConcept(concept.id, words, basis, blank.copy(), blank))
+                views = np.zeros(rows, np.uint8)
+                fresh.append(ScoredConcept(concept.id, words, basis, blank.copy(), views, blank))
         self._score(db, fresh, np.flatnonzero(self._vectors.encoded))
         self._overlay_labels(db, fresh, Label.concept_id.in_([each.id for each in fresh]))
         known |= {each.id: each for each in fresh}
@@ -104,15 +118,17 @@ class ConceptScores:
 
     def _score(self, db: Session, listed: Sequence[ScoredConcept], ids: Ids) -> None:
         worded = [(c, c.detector) for c in listed if isinstance(c.detector, Detector)]
-        rows = self._vectors.score([detector for _, detector in worded], ids)
-        for (concept, _), row in zip(worded, rows, strict=True):
+        words, at = [detector for _, detector in worded], self._tiles.among(ids)
+        rows = self._vectors.score(words, ids)
+        rows[:, at], views = self._tiles.pool(words, ids[at], rows[:, at])
+        for (concept, _), row, its_views in zip(worded, rows, views, strict=True):
             concept.estimates[ids] = concept.scores[ids] = row
-        trained = [
-            (c, c.detector, c.estimates[ids]) for c in listed if isinstance(c.detector, Trained)
-        ]
-        score_missing(db, ids, [(detector, row) for _, detector, row in trained])
-        for concept, detector, row in trained:
-            concept.estimates[ids] = concept.scores[ids] = detector.held_out.laid_over(ids, row)
+            concept.views[ids[at]] = its_views
+        trained = [(c, c.detector) for c in listed if isinstance(c.detector, Trained)]
+        score_missing(db, ids, [(detector, c.estimates, c.views) for c, detector in trained])
+        for concept, detector in trained:
+            row = detector.held_out.laid_over(ids, concept.estimates[ids])
+            concept.estimates[ids] = concept.scores[ids] = row
 
     def _overlay_labels(
         self, db: Session, listed: Sequence[ScoredConcept], wanted: ColumnElement[bool]

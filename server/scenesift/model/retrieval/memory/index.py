@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 from scenesift.model.features.features import Features
 from scenesift.model.learning.adapting import Correction, Sample
 from scenesift.model.library.content import vectors
+from scenesift.model.library.content.tiles import is_large
 from scenesift.model.library.schema import (
     Change,
     Collection,
@@ -19,12 +20,14 @@ from scenesift.model.library.schema import (
     Vector,
 )
 from scenesift.model.retrieval.meanings import Meanings
+from scenesift.model.retrieval.memory.atlas import Atlas
 from scenesift.model.retrieval.memory.columns import SOURCES, Columns, Ids, Mask, grown
 from scenesift.model.retrieval.memory.concept_scores import ConceptScores
 from scenesift.model.retrieval.memory.scan import VectorTable
 from scenesift.model.retrieval.memory.text_index import TextIndex
+from scenesift.model.retrieval.memory.tile_table import TileTable
 from scenesift.model.retrieval.memory.verdicts import Verdicts
-from scenesift.model.retrieval.sample import sample_of
+from scenesift.model.retrieval.sample import sample_of, tiled_sample_of
 from scenesift.model.retrieval.search.query import Names
 from scenesift.model.retrieval.stages import stage
 
@@ -38,15 +41,17 @@ class Index:
         self.encoder = encoder = features.encoder
         self.meanings = Meanings(encoder)
         self.columns, self.text = Columns(), TextIndex()
-        self.vectors = VectorTable(encoder.centre)
+        self.atlas = Atlas(self.columns)
+        self.vectors, self.tiles = VectorTable(encoder.centre), TileTable(encoder)
         self.incidents: dict[int, Mask] = {}
-        self.concepts = ConceptScores(features, self.meanings, self.vectors)
+        self.concepts = ConceptScores(features, self.meanings, self.vectors, self.tiles)
         self.verdicts = Verdicts()
         # What each query has learned from its verdicts, by its key and its phrases as spelt.
         self.corrections: dict[tuple[int, frozenset[str]], Correction] = {}
         self.revision = -1
         self._encoded_numbers: Ids = np.zeros(0, np.int64)
         self.sample_ids: Ids = np.zeros(0, np.int64)
+        self._tiled_sample_ids: Ids = np.zeros(0, np.int64)
 
     @property
     def names(self) -> Names:
@@ -61,25 +66,30 @@ class Index:
             return
         recent = select(Change.photo_id).where(Change.revision > self.revision)
         changed = self._load_photos(db, recent)
+        self.atlas.update(changed)
         self.concepts.update_photos(db, changed, Label.photo_id.in_(recent))
         were_judged = self.verdicts.update(db, changed, Feedback.photo_id.in_(recent))
         if were_judged or np.isin(self.sample_ids, changed).any():
             self.corrections.clear()
         encoded = np.flatnonzero(self.vectors.encoded)
         sample = sample_of(encoded, self._encoded_numbers[encoded])
-        resampled = self.revision < 0 or not np.array_equal(sample, self.sample_ids)
+        tiled = tiled_sample_of(self.tiles.ids, self.tiles.numbers(self.tiles.ids))
+        resampled = self.revision < 0 or not (
+            np.array_equal(sample, self.sample_ids)
+            and np.array_equal(tiled, self._tiled_sample_ids)
+        )
         if resampled:
-            self.sample = Sample(self.vectors.get(sample))
+            self.sample = Sample(np.vstack([self.vectors.get(sample), self.tiles.get(tiled)]))
             self.learner = self.meanings.learner(self.sample.vectors)
         if resampled or concepts_revision > self.revision:
             self.concepts.update_concepts(db, self.learner)
             self.corrections.clear()
-        self.sample_ids, self.revision = sample, revision
+        self.sample_ids, self._tiled_sample_ids, self.revision = sample, tiled, revision
 
     def _load_photos(self, db: Session, recent: Select[int]) -> Ids:
         """Read again the photos that changed, or all at first, and return their ids."""
         rows = (db.scalar(select(func.max(Change.photo_id))) or 0) + 1
-        for part in (self.columns, self.text, self.vectors):
+        for part in (self.columns, self.text, self.vectors, self.tiles):
             part.grow(rows)
         self._encoded_numbers = grown(self._encoded_numbers, rows)
         self.incidents = {key: grown(mask, rows) for key, mask in self.incidents.items()}
@@ -97,13 +107,18 @@ class Index:
                 yield np.array(ids), *others
 
         found_by = select(Photo.id, Photo.words, func.coalesce(Photo.encoded_number, 0))
-        for ids, words, numbers, *facts in blocks(found_by.add_columns(*SOURCES)):
+        large = np.zeros(rows, bool)
+        for ids, words, numbers, are_large, *facts in blocks(
+            found_by.add_columns(is_large(), *SOURCES)
+        ):
+            large[ids] = are_large
             self.columns.put(ids, *facts)
             self.text.put(ids, words)
             self._encoded_numbers[ids] = numbers
         whole = select(Vector.photo_id, Vector.data).where(vectors.whole_frames(self.encoder))
         for ids, blobs in blocks(whole):
             self.vectors.put(ids, vectors.unpack(blobs, self.encoder))
+        self.tiles.refresh(db, changed, large[changed])
         members = select(Photo.id, FileIncident.incident_id)
         for ids, incidents in blocks(members.where(FileIncident.file_id == Photo.file_id)):
             for key in set(incidents):

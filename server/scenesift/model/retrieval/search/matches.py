@@ -6,18 +6,19 @@ from typing import Self
 import numpy as np
 from sqlalchemy.orm import Session
 
-from scenesift.errors import NotFoundError
+from scenesift.model.learning.pooling import Views
 from scenesift.model.learning.words import Detector
-from scenesift.model.library.content import photos, vectors
+from scenesift.model.library.content import vectors
 from scenesift.model.library.knowledge.feedback import Topic
 from scenesift.model.retrieval.memory.columns import Ids, Mask
 from scenesift.model.retrieval.memory.index import Index
 from scenesift.model.retrieval.memory.scan import CONFIRMED, Scores
 from scenesift.model.retrieval.memory.verdicts import sunk
-from scenesift.model.retrieval.search.filters import Search, passing
+from scenesift.model.retrieval.search.filters import Search
 from scenesift.model.retrieval.search.matching import Matcher
 from scenesift.model.retrieval.search.query import Term, parse_query, phrases
 from scenesift.model.retrieval.search.rankings import Ranking, keys_by_score, keys_by_time
+from scenesift.model.retrieval.search.selection import keep_as_asked, selected
 from scenesift.model.retrieval.search.topics import topic_of
 from scenesift.model.retrieval.stages import stage
 
@@ -27,13 +28,18 @@ RESCORED_PHOTOS = 200
 
 @dataclass(frozen=True)
 class Matches:
-    """`ids` ascend. `searched` counts the photos that passed the filters."""
+    """`ids` ascend. `searched` counts the photos that `passed` the filters.
+
+    `passed` and `views` have a row for every id.
+    """
 
     terms: tuple[Term, ...]
     matcher: Matcher
     ids: Ids
     scores: Scores | None
     searched: int
+    passed: Mask
+    views: Views
 
     def only(self, kept: Mask) -> Self:
         scores = None if self.scores is None else self.scores[kept]
@@ -51,33 +57,32 @@ def find_matches(
     db: Session, index: Index, search: Search, like: Detector | None, *, as_part: bool = False
 ) -> Matches:
     """`as_part` of a longer query, the verdicts on the whole of this one do not count."""
-    wanted = passing(index.columns, search)
-    if search.incident is not None:
-        incident = photos.find_incident(db, search.incident)
-        if incident is None:
-            raise NotFoundError(f'No incident is called "{search.incident}".')
-        wanted &= index.incidents.get(incident.id, False)
+    passed = selected(db, index, search)
     if search.like is not None:
-        wanted[search.like] = False
-    searched = int(np.count_nonzero(wanted))
+        passed[search.like] = False
+    searched = int(np.count_nonzero(passed))
     terms, topic = read_query(index, search.q, search.like)
     meanings = {phrase: index.meanings.of_phrase(phrase) for phrase in phrases(terms)}
     matcher = Matcher(index, terms, replace(topic, key=0) if as_part else topic, meanings, like)
-    wanted, scores = matcher.scan(wanted)
+    wanted, scores, views = matcher.scan(passed.copy())
+    keep_as_asked(db, search, wanted, scores)
     if search.scope != "all":
         likely = np.True_ if scores is None else scores > 0
         wanted &= likely if search.scope == "likely" else ~likely
     ids = np.flatnonzero(wanted)
-    return Matches(terms, matcher, ids, None if scores is None else scores[ids], searched)
+    scores = None if scores is None else scores[ids]
+    return Matches(terms, matcher, ids, scores, searched, passed, views)
 
 
 @stage("rank")
 def rank(db: Session, index: Index, matches: Matches, sort: str) -> Ranking:
     ids = matches.ids
+    awaiting = int(np.count_nonzero(matches.passed & index.tiles.awaited))
+    facts = matches.searched, matches.views[ids], awaiting
     if matches.scores is None or sort == "newest":
-        return Ranking(keys_by_time(ids, index.columns), matches.scores, matches.searched)
+        return Ranking(keys_by_time(ids, index.columns), matches.scores, *facts)
     keys, scores = keys_by_score(ids, matches.scores), matches.scores.copy()
-    ranking = Ranking(keys, scores, matches.searched)
+    ranking = Ranking(keys, scores, *facts)
     head_ids = ids[ranking.top(RESCORED_PHOTOS)].tolist()
     found, exact = vectors.load_vectors(db, index.encoder, head_ids)
     head, finer = np.searchsorted(ids, found), matches.matcher.rescore(found, exact)

@@ -6,6 +6,7 @@ from functools import reduce
 import numpy as np
 
 from scenesift.model.learning.adapting import Correction, adapt
+from scenesift.model.learning.pooling import Views
 from scenesift.model.learning.words import Detector, Floats
 from scenesift.model.library.knowledge.feedback import Topic
 from scenesift.model.library.schema import Verdict
@@ -17,22 +18,24 @@ from scenesift.model.retrieval.memory.scan import CONFIRMED, SUREST_ESTIMATE, Sc
 from scenesift.model.retrieval.memory.verdicts import overrule
 from scenesift.model.retrieval.search.captions import lift, naming
 from scenesift.model.retrieval.search.query import Reading, Term
-from scenesift.model.retrieval.search.rows import Everything, Few, Pictures, Rows
+from scenesift.model.retrieval.search.rows import Everything, Few, Pictures, Rows, Seen
+from scenesift.model.retrieval.search.squares import in_square
 from scenesift.model.retrieval.search.topics import concept_key, phrase_key
 
 # A query's scores are corrected by this many of its newest verdicts.
 MAX_EXAMPLES = 1000
 
-_Score = Callable[[Rows], Scores]
+_Score = Callable[[Rows], Seen]
 
 
-def _corrected(scores: Scores, correction: Correction | None, rows: Rows) -> Scores:
+def _corrected(seen: Seen, correction: Correction | None, rows: Rows) -> Seen:
     """Move the estimates. Labels, names and gaps lie beyond them, and stay."""
     if correction is None:
-        return scores
-    moved = scores * np.float32(correction.trust) + rows.by_detector(correction.detector)
+        return seen
+    scores, views = seen
+    moved = scores * np.float32(correction.trust) + rows.by_views(correction.detector, views)
     moved = moved.clip(-SUREST_ESTIMATE, SUREST_ESTIMATE, out=moved).astype(np.int16)
-    return np.where(np.abs(scores) < SUREST_ESTIMATE, moved, scores)
+    return Seen(np.where(np.abs(scores) < SUREST_ESTIMATE, moved, scores), views)
 
 
 class Matcher:
@@ -62,15 +65,20 @@ class Matcher:
         learned = [by_name[name].learned for each in readings for name in each.concepts]
         self._learned = 0 if phrases else min(learned, default=0)
 
-    def scan(self, wanted: Mask) -> tuple[Mask, Scores | None]:
-        """Return the wanted photos that no term excludes, and every photo's score."""
+    def scan(self, wanted: Mask) -> tuple[Mask, Scores | None, Views]:
+        """Return the wanted photos that no term excludes, and every photo's score and view."""
         for term in self._excluded:
-            wanted = wanted & (self._score_term(term, Everything(self._index.vectors, wanted)) <= 0)
-        return wanted, self._score(Everything(self._index.vectors, wanted)) if self.ranks else None
+            wanted = wanted & (self._score_term(term, Everything(self._index, wanted)).scores <= 0)
+        views = np.zeros(len(wanted), np.uint8)
+        if not self.ranks:
+            return wanted, None, views
+        rows = Everything(self._index, wanted)
+        scores, views[rows.tiled] = self._score(rows)
+        return wanted, scores, views
 
     def rescore(self, ids: Ids, vectors: Floats) -> Scores:
         """Score a few photos from their unrounded vectors."""
-        return self._score(Few(ids, vectors))
+        return self._score(Few(self._index, ids, vectors)).scores
 
     @property
     def has_own_verdicts(self) -> bool:
@@ -97,48 +105,51 @@ class Matcher:
         ceiling = np.where(scores[places] == CONFIRMED, merits, CONFIRMED - 1)
         return places, np.minimum(merits, ceiling)
 
-    def _score(self, rows: Rows) -> Scores:
-        scores = self._score_content(rows)
+    def _score(self, rows: Rows) -> Seen:
+        seen = self._score_content(rows)
         if not self._is_one_part:
             if self._is_pictured:
                 correction = self._learn(
                     self._key, self._score_content, self._phrases, learned=self._learned
                 )
-                scores = _corrected(scores, correction, rows)
-            scores = self._judged(scores, self._key, rows)
+                seen = _corrected(seen, correction, rows)
+            seen = Seen(self._judged(seen.scores, self._key, rows), seen.views)
         if self._like is not None and self._required:
-            scores = np.minimum(scores, rows.by_detector(self._like))
-        return scores
+            seen = rows.lowest(seen, rows.by_detector(self._like))
+        return seen
 
-    def _score_content(self, rows: Rows) -> Scores:
+    def _score_content(self, rows: Rows) -> Seen:
         if self._like is not None and not self._required:
             return rows.by_detector(self._like)
-        return reduce(np.minimum, (self._score_term(term, rows) for term in self._required))
+        return reduce(rows.lowest, (self._score_term(term, rows) for term in self._required))
 
-    def _score_term(self, term: Term, rows: Rows) -> Scores:
-        scores = reduce(np.maximum, (self._score_reading(r, rows) for r in term.alternatives))
+    def _score_term(self, term: Term, rows: Rows) -> Seen:
+        seen = reduce(rows.highest, (self._score_reading(r, rows) for r in term.alternatives))
         if not (self._is_pictured and all(each.is_name for each in term.alternatives)):
-            return scores
+            return seen
         # Where a name holds, the other terms say how sure a match is.
-        holds = (scores > 0) | isinstance(rows, Pictures)
-        return np.where(holds, np.int16(CONFIRMED), scores)
+        holds = (seen.scores > 0) | isinstance(rows, Pictures)
+        return Seen(np.where(holds, np.int16(CONFIRMED), seen.scores), seen.views)
 
-    def _score_reading(self, reading: Reading, rows: Rows) -> Scores:
+    def _score_reading(self, reading: Reading, rows: Rows) -> Seen:
         index, words = self._index, split_words(reading.text)
         if reading.concepts:
             # A place may be called just what the concepts are, such as Forest River.
             at_place = index.text.at_place(words)
             concepts = (index.concepts.by_name[name] for name in reading.concepts)
-            return reduce(np.minimum, (self._score_concept(c, at_place, rows) for c in concepts))
+            return reduce(rows.lowest, (self._score_concept(c, at_place, rows) for c in concepts))
         in_text = rows.of(index.text.with_phrase(words))
+        if reading.is_square:
+            in_text = np.concatenate([in_text, rows.of(in_square(index.atlas, reading.text))])
         if reading.is_name:
             scores = np.full(len(rows), -SUREST_ESTIMATE, np.int16)
             scores[in_text] = SUREST_ESTIMATE
-            return scores
-        scores = lift(rows.by_detector(self._phrases[reading.text]), in_text)
-        return self._judged(scores, phrase_key(reading.text), rows)
+            return rows.as_whole_frames(scores)
+        detector, correction = self._phrases[reading.text]
+        scores, views = _corrected(rows.by_detector(detector), correction, rows)
+        return Seen(self._judged(lift(scores, in_text), phrase_key(reading.text), rows), views)
 
-    def _score_concept(self, concept: ScoredConcept, at_place: Ids, rows: Rows) -> Scores:
+    def _score_concept(self, concept: ScoredConcept, at_place: Ids, rows: Rows) -> Seen:
         key = concept_key(concept.id)
         correction = self._learn(
             key,
@@ -146,18 +157,18 @@ class Matcher:
             learned=concept.learned,
             after_id=concept.last_feedback_id,
         )
-        scores = _corrected(rows.by_concept(concept), correction, rows)
+        scores, views = _corrected(rows.by_concept(concept), correction, rows)
         in_text = rows.of(np.concatenate([naming(self._index, concept), at_place]))
-        return self._judged(lift(scores, in_text), key, rows)
+        return Seen(self._judged(lift(scores, in_text), key, rows), views)
 
-    def _fit(self, text: str, meaning: Floats) -> Detector:
-        """Fold the correction into the phrase's own vector, so that one scan does for both."""
+    def _fit(self, text: str, meaning: Floats) -> tuple[Detector, Correction | None]:
+        """Where there is no view to choose first, fold the correction in, and scan only once."""
         words = self._index.learner.fit(meaning)
         correction = self._learn(phrase_key(text), lambda rows: rows.by_detector(words), [text])
-        if correction is None:
-            return words
+        if correction is None or len(self._index.tiles.ids):
+            return words, correction
         trust, turn = correction.trust, correction.detector
-        return Detector(trust * words.weights + turn.weights, trust * words.bias + turn.bias)
+        return Detector(trust * words.weights + turn.weights, trust * words.bias + turn.bias), None
 
     def _learn(
         self,
@@ -176,16 +187,18 @@ class Matcher:
             usable = index.vectors.encoded[ids]
             if not usable.any() or not len(index.sample_ids):
                 return None
-            judged = Pictures(ids[usable], index.vectors.get(ids[usable]))
+            photos, said = self._best_views(score, index.sample_ids)
+            judged = self._best_views(score, ids[usable])
             index.corrections[spelt] = adapt(
-                index.sample,
-                to_logits(score(Pictures(index.sample_ids, index.sample.vectors))),
-                judged.vectors,
-                to_logits(score(judged)),
-                right[usable],
-                learned=learned,
+                index.sample, said, *judged, right[usable], learned=learned, photos=photos
             )
         return index.corrections[spelt]
+
+    def _best_views(self, score: _Score, ids: Ids) -> tuple[Floats, Floats]:
+        """Give the vector and the log-odds of the view that each photo is ranked by."""
+        rows = Pictures(self._index, ids, self._index.vectors.get(ids))
+        scores, views = score(rows)
+        return rows.vectors(views), to_logits(scores)
 
     def _judged(self, scores: Scores, key: int, rows: Rows) -> Scores:
         judged = self._index.verdicts.on(key)

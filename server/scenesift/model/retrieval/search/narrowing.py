@@ -40,7 +40,7 @@ def count_further_concepts(
     def count(name: str) -> int:
         longer = topic_of(f"{search.q}, {name}", (*matches.terms, _term(name)), search.like, ids)
         is_judged = not longer.is_one_concept and len(index.verdicts.on(longer.key).rows)
-        if is_judged and search.scope == "likely":
+        if (is_judged and search.scope == "likely") or search.confirmed is not None:
             return len(match(replace(search, q=longer.q), False).ids)
         return int(np.count_nonzero(listed & (concept_scores(index, name, listed) > 0)))
 

@@ -7,6 +7,8 @@ import numpy as np
 from sqlalchemy.orm import Session
 
 from scenesift.model.library.content import photos
+from scenesift.model.library.content.tiles import regions_of
+from scenesift.model.library.media.parts import Region
 from scenesift.model.library.schema import Photo
 from scenesift.model.retrieval.memory.columns import Ids
 from scenesift.model.retrieval.memory.index import Index
@@ -25,6 +27,10 @@ class Hit:
     score: float | None
     keywords: list[str]
     stack_size: int = 1
+    # The part that matched, where that was not the whole frame.
+    region: Region | None = None
+    # The other frames of the stack that it leads.
+    twins: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,7 @@ class Page:
     total: int
     unlocated: int
     searched: int
+    awaiting_closer_look: int
     terms: tuple[Term, ...]
     hits: list[Hit]
     # Where the next page starts after, if there is one.
@@ -62,13 +69,22 @@ class Pager:
         found = stacks.leading(ahead, limit + 1) if stacks else ranking.top(limit + 1, among=ahead)
         places = found[:limit]
         scores = None if ranking.scores is None else ranking.scores[places]
-        hits = self.hits(db, ids[places], scores)
+        regions = regions_of(db, self._index.encoder, ids[places], ranking.views[places])
+        hits = [
+            replace(hit, region=region)
+            for hit, region in zip(self.hits(db, ids[places], scores), regions, strict=True)
+        ]
         if stacks:
-            hits = [replace(hit, stack_size=len(stacks.members(hit.photo.id))) for hit in hits]
+            members = [stacks.members(hit.photo.id) for hit in hits]
+            hits = [
+                replace(hit, stack_size=len(frames), twins=tuple(frames[1:]))
+                for hit, frames in zip(hits, members, strict=True)
+            ]
         return Page(
             total=int(np.count_nonzero(present)),
             unlocated=int(np.count_nonzero(present & np.isnan(columns.latitude[ids]))),
             searched=ranking.searched,
+            awaiting_closer_look=ranking.awaiting,
             terms=terms,
             hits=hits,
             last_key=int(ranking.keys[places[-1]]) if len(found) > limit else None,

@@ -14,6 +14,7 @@ from datetime import timedelta
 import numpy as np
 
 from scenesift.errors import ExpiredError, InvalidInputError
+from scenesift.model.learning.pooling import Views
 from scenesift.model.library.storage.store import Entry, Store
 from scenesift.model.retrieval.memory.columns import Columns, Ids
 from scenesift.model.retrieval.memory.scan import Scores
@@ -34,6 +35,9 @@ class Ranking:
     keys: Ids
     scores: Scores | None
     searched: int
+    # The view that each photo was scored by, and how many of `searched` have yet to be tiled.
+    views: Views
+    awaiting: int
 
     @property
     def ids(self) -> Ids:
@@ -65,9 +69,11 @@ class Rankings:
 
     def freeze(self, ranking: Ranking) -> str:
         """Keep the ranking, and return its name. Equal rankings share a name and a file."""
-        header = json.dumps([len(ranking.keys), ranking.searched, ranking.scores is not None])
+        counts = len(ranking.keys), ranking.searched, ranking.awaiting
+        header = json.dumps([*counts, ranking.scores is not None])
         scores = b"" if ranking.scores is None else ranking.scores.tobytes()
-        content = b"".join([header.encode(), b"\n", ranking.keys.tobytes(), scores])
+        parts = ranking.keys.tobytes(), scores, ranking.views.tobytes()
+        content = b"".join([header.encode(), b"\n", *parts])
         name = hashlib.sha256(content).hexdigest()[:24]
         path = f"{self._folder}/{name}"
         # On a full disk the first page is still worth having; its cursor will count as expired.
@@ -90,9 +96,10 @@ class Rankings:
     def thaw(self, name: str) -> Ranking:
         try:
             header, _, body = self._files.cat_file(f"{self._folder}/{name}").partition(b"\n")
-            count, searched, has_scores = json.loads(header)
+            count, searched, awaiting, has_scores = json.loads(header)
             scores = np.frombuffer(body, np.int16, count, offset=8 * count) if has_scores else None
-            return Ranking(np.frombuffer(body, np.int64, count), scores, searched)
+            views = np.frombuffer(body, np.uint8, count, offset=(10 if has_scores else 8) * count)
+            return Ranking(np.frombuffer(body, np.int64, count), scores, searched, views, awaiting)
         except (FileNotFoundError, ValueError) as error:
             raise ExpiredError("This cursor has expired. Search again.") from error
 

@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 from scenesift.model.features.features import Features
 from scenesift.model.learning.words import Floats
 from scenesift.model.library.changes import announce_concepts
+from scenesift.model.library.content.tiles import look_closer
 from scenesift.model.library.content.vectors import load_vectors
 from scenesift.model.library.database import Database
 from scenesift.model.library.knowledge import concepts, detectors
@@ -17,7 +18,7 @@ from scenesift.model.library.work import tasks
 from scenesift.model.retrieval.meanings import Meanings
 from scenesift.model.retrieval.memory.columns import Ids
 from scenesift.model.retrieval.memory.scan import to_logits
-from scenesift.model.retrieval.sample import stored_sample
+from scenesift.model.retrieval.sample import load_sample, stored_sample
 from scenesift.model.retrieval.teaching.trained_scores import Trained, scores_of
 
 MOST_LABELLED, MOST_UNLABELLED = 5000, 2000
@@ -63,18 +64,20 @@ class ContextTrainer:
             cells.where(known, Label.photo_id.in_(rows))
         ):
             labels[rows[photo_id], columns[concept_id]] = present
-        return self._logits(db, listed, sample, ids, vectors), labels
+        return self._logits(db, listed, ids, vectors), labels
 
-    def _logits(
-        self, db: Session, listed: Sequence[Concept], sample: Ids, ids: Ids, vectors: Floats
-    ) -> Floats:
+    def _logits(self, db: Session, listed: Sequence[Concept], ids: Ids, vectors: Floats) -> Floats:
         meanings, serving = self._meanings(), detectors.in_service(db)
-        learner = meanings.learner(load_vectors(db, self._features.encoder, sample.tolist())[1])
+        encoder = self._features.encoder
+        learner = meanings.learner(load_sample(db, encoder)[1])
         logits = np.empty((len(ids), len(listed)), np.float32)
+        worded = {}
         for column, concept in enumerate(listed):
             if version := serving.get(concept.id):
                 trained = Trained.load(version, self._features)
                 logits[:, column] = to_logits(scores_of(db, trained, ids))
             else:
-                logits[:, column] = learner.fit(meanings.of_concept(concept)).logits(vectors)
+                worded[column] = learner.fit(meanings.of_concept(concept)).logits
+        if worded:
+            logits[:, [*worded]] = look_closer(db, encoder, ids, vectors, [*worded.values()])[0].T
         return logits

@@ -10,7 +10,9 @@ from sqlalchemy.orm import Session
 
 from scenesift.model.features.extractor import Extractor
 from scenesift.model.features.features import Features
+from scenesift.model.learning.pooling import Views
 from scenesift.model.learning.trained import TrainedDetector
+from scenesift.model.library.content.tiles import look_closer, tiled_photos
 from scenesift.model.library.content.vectors import BLOCK_PHOTOS, load_vectors
 from scenesift.model.library.database import Database
 from scenesift.model.library.knowledge import detectors
@@ -20,7 +22,8 @@ from scenesift.model.retrieval.memory.columns import Ids
 from scenesift.model.retrieval.memory.scan import NO_SCORE, Scores, to_scores
 from scenesift.model.retrieval.teaching.held_out import HeldOut
 
-_STORED_TYPE = np.dtype("<i2")
+# A look is 0 for a photo that had no tiles, and otherwise one more than its view.
+_STORED_TYPE = np.dtype([("score", "<i2"), ("look", "u1")])
 
 Blocks = dict[int, bytes]
 
@@ -41,51 +44,62 @@ class Trained:
         return cls(version.id or 0, features.named(version.extractor), model, held_out)
 
 
-def score_missing(db: Session, ids: Ids, rows: Sequence[tuple[Trained, Scores]]) -> None:
-    """Fill the gaps in each detector's row, which runs parallel to the ascending `ids`."""
-    for extractor in {trained.extractor for trained, _ in rows}:
-        theirs = [(trained, row) for trained, row in rows if trained.extractor is extractor]
-        gaps = ids[np.any([row == NO_SCORE for _, row in theirs], axis=0)]
+def score_missing(db: Session, ids: Ids, rows: Sequence[tuple[Trained, Scores, Views]]) -> None:
+    """Fill the gaps that the ascending `ids` have in each detector's scores and views, by id."""
+    for extractor in {row[0].extractor for row in rows}:
+        theirs = [row for row in rows if row[0].extractor is extractor]
+        gaps = ids[np.any([scores[ids] == NO_SCORE for _, scores, _ in theirs], axis=0)]
         for start in range(0, len(gaps), BLOCK_PHOTOS):
             found, vectors = load_vectors(
                 db, extractor, gaps[start : start + BLOCK_PHOTOS].tolist()
             )
-            places = np.searchsorted(ids, found)
-            for trained, row in theirs:
-                if (missing := row[places] == NO_SCORE).any():
-                    row[places[missing]] = to_scores(trained.model.logits(vectors[missing]))
+            lacking = [row for row in theirs if (row[1][found] == NO_SCORE).any()]
+            scorers = [trained.model.logits for trained, _, _ in lacking]
+            seen = look_closer(db, extractor, found, vectors, scorers)
+            for (_, scores, views), logits, best in zip(lacking, *seen, strict=True):
+                missing = scores[found] == NO_SCORE
+                scores[found[missing]] = to_scores(logits[missing])
+                views[found[missing]] = best[missing]
 
 
-def load_blocks(db: Session, trained: Trained, rows: int) -> Scores:
-    """Give a score for each of the first `rows` ids, with gaps where none is stored."""
-    scores = np.full(rows, NO_SCORE, np.int16)
+def load_blocks(db: Session, trained: Trained, rows: int) -> tuple[Scores, Views]:
+    """Give a score and a view for each of the first `rows` ids.
+
+    There is a gap where no score is stored, or the photo has gained tiles since.
+    """
+    scores, looks = np.full(rows, NO_SCORE, np.int16), np.zeros(rows, np.uint8)
     stored = select(ScoreBlock.number, ScoreBlock.data).where(ScoreBlock.detector_id == trained.id)
     for number, data in db.execute(stored):
-        block = scores[number * BLOCK_PHOTOS : (number + 1) * BLOCK_PHOTOS]
-        block[:] = np.frombuffer(data, _STORED_TYPE)[: len(block)]
-    return scores
+        span = slice(number * BLOCK_PHOTOS, (number + 1) * BLOCK_PHOTOS)
+        block = np.frombuffer(data, _STORED_TYPE)[: len(scores[span])]
+        scores[span], looks[span] = block["score"], block["look"]
+    tiled = tiled_photos(db, trained.extractor)
+    tiled = tiled[tiled < rows]
+    scores[tiled[looks[tiled] == 0]] = NO_SCORE
+    return scores, looks - (looks > 0)
 
 
 def scores_of(db: Session, trained: Trained, ids: Ids) -> Scores:
     """Score the ascending `ids` as the detector would if it had not seen their labels."""
-    scores = load_blocks(db, trained, int(ids.max(initial=0)) + 1)[ids]
-    score_missing(db, ids, [(trained, scores)])
-    return trained.held_out.laid_over(ids, scores)
+    scores, views = load_blocks(db, trained, int(ids.max(initial=0)) + 1)
+    score_missing(db, ids, [(trained, scores, views)])
+    return trained.held_out.laid_over(ids, scores[ids])
 
 
 def score_all(database: Database, models: Sequence[Trained]) -> list[Blocks]:
-    """Give each detector's blocks that are not stored yet, or that have gained photos."""
+    """Give each detector's blocks that are not stored yet, or that have gained photos or tiles."""
     with database.reading() as db:
         ids = np.array(db.scalars(select(Photo.id).order_by(Photo.id)).all(), np.int64)
         count = int(ids.max(initial=0)) // BLOCK_PHOTOS + 1
-        stored = [load_blocks(db, trained, count * BLOCK_PHOTOS) for trained in models]
-        rows = [(trained, scores[ids]) for trained, scores in zip(models, stored, strict=True)]
+        rows = [(each, *load_blocks(db, each, count * BLOCK_PHOTOS)) for each in models]
+        gaps = [ids[scores[ids] == NO_SCORE] for _, scores, _ in rows]
         score_missing(db, ids, rows)
+        tiled = {each: tiled_photos(db, each) for each in {m.extractor for m in models}}
     results = []
-    for (_, row), scores in zip(rows, stored, strict=True):
-        changed = np.unique(ids[row != scores[ids]] // BLOCK_PHOTOS).tolist()
-        scores[ids] = row
-        blocks = scores.astype(_STORED_TYPE).reshape(count, -1)
+    for (trained, scores, views), missing in zip(rows, gaps, strict=True):
+        changed = np.unique(missing[scores[missing] != NO_SCORE] // BLOCK_PHOTOS).tolist()
+        views[tiled[trained.extractor]] += 1
+        blocks = np.rec.fromarrays([scores, views], _STORED_TYPE).reshape(count, -1)
         results.append({number: blocks[number].tobytes() for number in changed})
     return results
 

@@ -9,16 +9,20 @@ from sqlalchemy.orm import Session
 
 from scenesift.model.features.features import Features
 from scenesift.model.learning.metrics import average_precision
+from scenesift.model.learning.pooling import handicap
 from scenesift.model.learning.words import Detector, Floats
+from scenesift.model.library.content.tiles import best_views, look_closer
+from scenesift.model.library.content.tiling import hasten_labelled
 from scenesift.model.library.content.vectors import load_vectors, unpack, whole_frames
 from scenesift.model.library.database import Database
 from scenesift.model.library.knowledge import detectors, trainings
+from scenesift.model.library.media.parts import TILES
 from scenesift.model.library.schema import Concept, DetectorVersion, Feedback, Label, Task, Vector
 from scenesift.model.library.work import tasks
 from scenesift.model.retrieval.meanings import Meanings
 from scenesift.model.retrieval.memory.columns import Ids, Mask
 from scenesift.model.retrieval.memory.scan import to_scores
-from scenesift.model.retrieval.sample import stored_sample
+from scenesift.model.retrieval.sample import load_sample
 from scenesift.model.retrieval.teaching.held_out import HeldOut
 from scenesift.model.retrieval.teaching.trained_scores import Trained, put_in_service, score_all
 
@@ -62,6 +66,7 @@ class Trainer:
                 detectors.activate(db, concept.id, None)
             trainings.record_result(db, task, concept, reason)
             tasks.schedule_context(db)
+            hasten_labelled(db, concept.id)
 
     def _decide(self, concept_id: int) -> _Decision:
         # scikit-learn takes a second to import, which a worker that only imports photos is spared.
@@ -78,7 +83,11 @@ class Trainer:
             if not len(ids):
                 return _Decision("It has no labels to learn from.", back_to_words=is_ours)
             last_feedback_id = db.scalar(select(func.max(Feedback.id))) or 0
-            sample, photos = load_vectors(db, extractor, stored_sample(db).tolist())
+            sample, photos = load_sample(db, extractor)
+            words, views = self._words(concept, photos), np.zeros(len(ids), np.uint8)
+            if words:
+                # A yes is taught by the view that shows it best, and a no by the most misleading.
+                vectors, views = best_views(db, extractor, ids, vectors, words.logits)
             gift = (
                 None if is_ours or serving is None else self._score_gift(db, serving, ids, present)
             )
@@ -86,7 +95,7 @@ class Trainer:
         training = train_concept(
             vectors,
             present,
-            words=self._words(concept, photos),
+            words=words,
             background=photos[~np.isin(sample, ids)],
             incumbent=serving.recipe if serving and comparable else None,
         )
@@ -104,7 +113,8 @@ class Trainer:
             last_feedback_id=last_feedback_id,
         )
         if training.held_out is not None:
-            new.held_out = HeldOut.pack(ids, to_scores(training.held_out))
+            logits = training.held_out - handicap(TILES) * (views > 0)
+            new.held_out = HeldOut.pack(ids, to_scores(logits))
         is_same = serving_model == new.model
         return _Decision(training.reason, None if is_same else new)
 
@@ -131,6 +141,5 @@ class Trainer:
         """Measure an imported detector on these labels, all of which are held out from it."""
         trained = Trained.load(version, self._features)
         found, vectors = load_vectors(db, trained.extractor, ids.tolist())
-        return average_precision(
-            present[np.searchsorted(ids, found)], trained.model.logits(vectors)
-        )
+        logits, _ = look_closer(db, trained.extractor, found, vectors, [trained.model.logits])
+        return average_precision(present[np.searchsorted(ids, found)], logits[0])
