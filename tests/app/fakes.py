@@ -45,6 +45,7 @@ class FakeClient:
         self.searches = []
         self.pin_searches = []
         self.coverage_views = []
+        self.hurried = []
         self.streets = False
         self.changes = self.training = 0
         self.write_error = None
@@ -82,12 +83,12 @@ class FakeClient:
         end = start + limit
         following = str(end) if end < len(found) else None
         terms = (Term(search.q, search.q.startswith("-"), ()),) if search.q else ()
-        return Page(len(found), 0, len(self.photos), terms, tuple(found[start:end]), following)
+        return Page(len(found), 0, len(self.photos), terms, tuple(found[start:end]), following, 0)
 
     def pins(self, search, *, zoom, view=None):
         self.pin_searches.append(search)
         located = [photo for photo in self.photos if photo.latitude is not None]
-        return [Pin(str(p.id), p.latitude, p.longitude, 1, None) for p in located]
+        return [Pin(str(p.id), p.latitude, p.longitude, 1, None, 1, None) for p in located]
 
     def coverage(self, search, *, zoom, view=None):
         self.coverage_views.append(view)
@@ -96,6 +97,11 @@ class FakeClient:
         located = [p for p in self.photos if holds(view, p.latitude, p.longitude)]
         cells = [Cell(int(p.id < self.matches), 1, None, p.latitude, p.longitude) for p in located]
         return Coverage(sum(cell.matches for cell in cells), len(cells), None, tuple(cells))
+
+    def look_closer(self, search):
+        self._write()
+        self.hurried.append(search)
+        return 1
 
     def layers(self):
         return []

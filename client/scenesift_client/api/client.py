@@ -4,11 +4,9 @@ from scenesift_client.api.batches import BatchCalls
 from scenesift_client.api.errors import RefusedError, UnreachableError
 from scenesift_client.api.maps import MapCalls
 from scenesift_client.api.models import ImportReport, Status
-from scenesift_client.api.photos import PhotoCalls, PictureKind
+from scenesift_client.api.photos import PhotoCalls
 from scenesift_client.api.searches import SearchCalls
 from scenesift_client.api.teaching import TeachingCalls
-
-__all__ = ["Client", "PictureKind"]
 
 
 class Client(SearchCalls, PhotoCalls, TeachingCalls, MapCalls, BatchCalls):

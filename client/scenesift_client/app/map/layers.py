@@ -69,7 +69,8 @@ class LayersDialog(Dialog):
             self._list.rows.show(*(self._row(layer, may_edit) for layer in layers.listed))
         self._progress.active = layers.loading.busy or layers.changing.busy
         self._add.disabled = layers.changing.busy or self._state.server.offline
-        self._error.text = str(layers.changing.error or layers.loading.error or "")
+        offline = "Changing layers needs a connection." * (may_edit and self._state.server.offline)
+        self._error.text = offline or str(layers.changing.error or layers.loading.error or "")
         self._form.show(
             self._list if layers.listed else self._none,
             self._error if self._error.text else None,

@@ -24,7 +24,11 @@ class CloserLookStrip(Row):
     @property
     def wanted(self) -> bool:
         results = self._state.search.results
-        return bool(results and results.ranked and results.first_page.awaiting_closer_look)
+        if not (results and results.first_page.awaiting_closer_look):
+            return False
+        # Names and grid squares are not looked for in the picture.
+        readings = (each for term in results.first_page.terms for each in term.alternatives)
+        return results.search.like is not None or any(not each.is_name for each in readings)
 
     def update(self) -> None:
         if not (results := self._state.search.results):

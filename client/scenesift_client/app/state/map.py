@@ -77,7 +77,7 @@ class MapState:
         """Show new results. Choosing a pin or a stack leaves the pins and the view as they are."""
         self._search = replace(results.search, pin=None, stack_of=None)
         self._needs_fit |= not self._moved and self._search == results.search
-        self._results = results
+        self._results, self._faced = results, ()
         self.coverage.follow(self._search)
         self._load_pins()
 

@@ -42,14 +42,11 @@ class Results:
         return self.first_page.total + (self.less_likely_total or 0)
 
     @property
-    def ranked(self) -> bool:
-        return bool(self.search.q) or self.search.like is not None
-
-    @property
     def reached_cut_off(self) -> bool:
         """Say whether every match is loaded and other photos may lie beyond them."""
+        ranked = bool(self.search.q) or self.search.like is not None
         return (
-            self.ranked
+            ranked
             and self.search.stack_of is None
             and (self._wants_less_likely or self._cursor is None)
         )
