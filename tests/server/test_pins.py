@@ -6,9 +6,10 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scenesift.model.retrieval.memory.columns import Columns
 from scenesift.model.retrieval.search import pins
+from scenesift.model.retrieval.search.coverage import Found
 from tests.samples import GYOR, HOUSTON
+from tests.server.atlases import Scene
 
 
 def test_a_pin_lists_exactly_its_photos_under_any_filter_at_any_zoom(site):
@@ -44,13 +45,13 @@ def test_five_hundred_photos_at_one_spot_are_one_named_pin_at_the_closest_zoom(s
 def test_pins_share_out_the_photos_and_keep_their_distance(seed, zoom, centre):
     spread = np.random.default_rng(seed).normal(centre, 120 / 2**zoom, (60, 2))
     latitudes, longitudes = spread.clip((-90, -180), (90, 180)).T
-    ids, columns = np.arange(60), Columns()
-    columns.grow(60)
-    columns.put(ids, [False] * 60, [None] * 60, [None] * 60, latitudes, longitudes, [None] * 60)
+    scene = Scene()
+    ids = scene.put(latitudes, longitudes)
+    placed, everything = scene.atlas.placed(), scene.columns.exists
 
-    found = pins.cluster(columns, ids, zoom=zoom, view=None)
+    found = pins.cluster(placed, Found(everything, everything), [None], zoom=zoom, view=None)
 
-    members = np.array([pins.in_pin(columns, ids, pin.id) for pin in found])
+    members = np.array([np.isin(ids, pins.in_pin(placed, pin.id)) for pin in found])
     assert members.sum(axis=1).tolist() == [pin.count for pin in found]
     assert (members.sum(axis=0) == 1).all()
     pixels = 256 * 2**zoom / 360

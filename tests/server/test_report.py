@@ -59,14 +59,15 @@ def test_every_count_is_of_photos_and_split(site, tmp_path):
 
     for expected in (
         "Search cat Incident Ike Period Any time",
-        "5 photos 3 photos 2 photos found confirmed by a person estimated",
+        "5 photos 3 photos 2 photos found, of 5 taken confirmed by a person estimated",
         "No position: 1 photo (1 confirmed, 0 estimated).",
         "No time: 1 photo (0 confirmed, 1 estimated).",
         "Counts are of photos, not of structures",
         "Map: GSHHG, GeoNames.",
         "Confirmed Estimated All photos cat 3 2 5",
-        "Houston, Texas 0 2 2 Springfield, Illinois 1 0 1 Springfield, Missouri 1 0 1",
-        "No position 1 0 1",
+        "Houston, Texas 0 2 2 of 2 14 May 2024, 23:30 Springfield, Illinois 1 0 1 of 1",
+        "Springfield, Missouri 1 0 1 of 1",
+        "No position 1 0 1 of 1",
         "14 May 2024, 23:30 UTC-05:00",
         "Credit: Győr Légi Egység",
         "=SUM(1) <b> ]]> Казань",
@@ -84,7 +85,8 @@ def test_a_report_makes_sense_with_nothing_to_draw(demo_server, tmp_path):
     nothing = report(demo_server.client, tmp_path, Search("flood", start="2024-06-01"))
     bare = report(demo_server.client, tmp_path, Search("page.jpg"))
 
-    assert "Period From 1 Jun 2024 None detected in the 3 photos searched." in nothing
+    assert re.search("Period From 1 Jun 2024 .* None detected in the 3 photos searched.", nothing)
+    assert "Photographed" in nothing
     assert "Selected photos" not in nothing
     for expected in ("1 photo 0 photos", "there is no map", "there is no timeline", "No position"):
         assert expected in bare

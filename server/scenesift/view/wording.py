@@ -1,7 +1,7 @@
 """Phrases that commands, exports and the report share."""
 
 from collections.abc import Iterable, Mapping
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from typing import Any
 
 
@@ -13,10 +13,16 @@ def read_as(terms: Iterable[Mapping[str, Any]]) -> str:
     """Say how a query was read, from the `terms` of a search's reply."""
 
     def phrase(term: Mapping[str, Any]) -> str:
-        readings = (" and ".join(r["concepts"]) or f'"{r["text"]}"' for r in term["alternatives"])
+        readings = map(_reading, term["alternatives"])
         return ("without " if term["excluded"] else "") + " or ".join(readings)
 
     return "; ".join(map(phrase, terms))
+
+
+def _reading(reading: Mapping[str, Any]) -> str:
+    if reading.get("is_square"):
+        return f"grid square {reading['text']}"
+    return " and ".join(reading["concepts"]) or f'"{reading["text"]}"'
 
 
 def moment(when: date | datetime) -> str:
@@ -25,6 +31,20 @@ def moment(when: date | datetime) -> str:
     if not isinstance(when, datetime):
         return day
     return f"{day}, {when:%H:%M} {when.tzname() or ''}".rstrip()
+
+
+def time_taken(when: datetime) -> str:
+    """A catalogue's day with no time is kept as midnight, which must not pass for a fact."""
+    return moment(when.date() if when.time() == time() else when)
+
+
+def listed(parts: Iterable[str | None]) -> str:
+    """Join those that there are as sentences, without the last full stop."""
+    return ". ".join(filter(None, parts))
+
+
+def compass_point(degrees: float) -> str:
+    return ("N", "NE", "E", "SE", "S", "SW", "W", "NW")[round(degrees / 45) % 8]
 
 
 def file_or_frame(filename: str, offset_seconds: float | None) -> str:

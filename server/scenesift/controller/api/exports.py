@@ -7,6 +7,7 @@ from fastapi import Query, Response
 from fastapi.responses import StreamingResponse
 
 from scenesift.controller.api.guard import guarded_router
+from scenesift.controller.api.layers import DistrictFields
 from scenesift.controller.api.services import Server
 from scenesift.controller.inputs import SearchFields
 from scenesift.model.retrieval.search.results import Results
@@ -42,10 +43,10 @@ def get_export(fields: Annotated[ExportFields, Query()], server: Server) -> Resp
 
 
 @router.get("/report", response_class=Response)
-def get_report(fields: Annotated[SearchFields, Query()], server: Server) -> Response:
+def get_report(fields: Annotated[DistrictFields, Query()], server: Server) -> Response:
     """A situation report on the matches, as a PDF."""
     from scenesift.view.report import write_report
 
     results = Results(server.library, server.searcher, fields.search())
-    report = write_report(results, server.base_maps.in_use(server.library.database))
+    report = write_report(results, server.base_maps.in_use(server.library.database), fields.layer)
     return Response(report, headers=_headers(results, "pdf"), media_type="application/pdf")

@@ -87,4 +87,4 @@ def _fetch(
         from scenesift.view.report import write_report
 
         tiles = BaseMaps(settings, library.places).in_use(library.database)
-        yield saved, [write_report(results, tiles)]
+        yield saved, [write_report(results, tiles, fields.get("layer"))]

@@ -4,29 +4,42 @@ import threading
 
 import numpy as np
 
+from scenesift.model.retrieval.search.areas import Tally
+from scenesift.model.retrieval.search.filters import Search
 from scenesift.model.retrieval.search.results import Results
-from scenesift.model.retrieval.search.summary import Summary, Tally, summarise
-from scenesift.view.exports.about import search_facts
+from scenesift.model.retrieval.search.summary import Summary, summarise
+from scenesift.view.exports.about import awaiting_closer_look, search_facts
 from scenesift.view.report import sheet as look
 from scenesift.view.report.gallery import draw_gallery
 from scenesift.view.report.lettering import Style
 from scenesift.view.report.map import draw_map
 from scenesift.view.report.sheet import BODY, INK, LEFT, MUTED, SMALL, WIDTH, Sheet
-from scenesift.view.report.tallies import draw_concepts, draw_places, split
+from scenesift.view.report.tallies import (
+    draw_concepts,
+    draw_districts,
+    draw_grades,
+    draw_places,
+    split,
+)
 from scenesift.view.report.timeline import draw_timeline, time_span
 from scenesift.view.tiles import TileSource
-from scenesift.view.wording import counted
+from scenesift.view.wording import counted, time_taken
 
 _TITLE = "Situation report"
 # Every report shares the fonts, which are not safe for threads.
 _drawing = threading.Lock()
 
 
-def write_report(results: Results, tiles: TileSource) -> bytes:
-    summary, facts = summarise(results), search_facts(results)
+def write_report(results: Results, tiles: TileSource, layer_id: int | None = None) -> bytes:
+    """Counts are grouped by the layer given, or else by the only one with districts."""
+    summary, facts = summarise(results, layer_id), search_facts(results)
     made = facts.pop("Made")
     if span := time_span(summary):
-        facts["Photos taken"] = f"{span} (local time)"
+        facts["Matches taken"] = f"{span} (local time)"
+    if (everywhere := summary.everywhere).latest:
+        facts["Coverage"] = (
+            f"{counted(everywhere.taken, 'photo')}, the latest {time_taken(everywhere.latest)}"
+        )
     with _drawing:
         footer = f"Made with SceneSift on {made}. Every count is of photos, not of structures."
         sheet = Sheet(f"{_TITLE}: {facts['Search']}", footer)
@@ -37,13 +50,24 @@ def write_report(results: Results, tiles: TileSource) -> bytes:
             sheet.paragraph(_left_out(results, summary.undecided), look.STRONG)
             sheet.y += 5
         sheet.paragraph(" ".join(_cautions(results, summary)), SMALL if len(results) else BODY)
-        if len(results):
+        if len(results) or len(summary.coverage.ids):
             draw_map(sheet, summary, tiles)
+        if summary.districts and (summary.districts.counts or summary.districts.rest):
+            draw_districts(sheet, summary, summary.districts, filtered=_is_filtered(results.search))
+        if len(results):
+            draw_grades(sheet, summary)
             draw_timeline(sheet, summary)
             draw_concepts(sheet, summary)
             draw_places(sheet, summary)
-            draw_gallery(sheet, summary.best, results.library.store)
+            draw_gallery(
+                sheet, summary.best, results.library.store, priority=summary.priority.total
+            )
         return sheet.finish()
+
+
+def _is_filtered(search: Search) -> bool:
+    periods = search.start, search.end, search.arrived_from, search.arrived_to
+    return any((*periods, search.area, search.pin, search.incident, search.batch))
 
 
 def _draw_title(sheet: Sheet, facts: dict[str, str], made: str) -> None:
@@ -62,7 +86,7 @@ def _draw_title(sheet: Sheet, facts: dict[str, str], made: str) -> None:
 def _draw_figures(sheet: Sheet, summary: Summary) -> None:
     found = Tally.of(summary.confirmed)
     figures = (
-        (found.total, "found", INK),
+        (found.total, f"found, of {summary.everywhere.taken:,} taken", INK),
         (found.confirmed, "confirmed by a person", look.CONFIRMED),
         (found.estimated, "estimated, not confirmed", look.ESTIMATED),
     )
@@ -75,6 +99,8 @@ def _draw_figures(sheet: Sheet, summary: Summary) -> None:
         sheet.text(x + 13, sheet.y + 24, counted(count, "photo"), Style(16, INK, bold=True))
         sheet.text(x + 13, sheet.y + 39, meaning, Style(9, MUTED))
     sheet.y += height + 8
+    if summary.priority.total:
+        sheet.paragraph(f"Marked priority: {split(summary.priority)}.", look.STRONG)
     for which, column_values in (("position", summary.latitudes), ("time", summary.local_seconds)):
         unknown = summary.tally(np.isnan(column_values))
         whole = f"Every photo found has a {which}."
@@ -84,7 +110,7 @@ def _draw_figures(sheet: Sheet, summary: Summary) -> None:
 
 def _left_out(results: Results, count: int) -> str:
     search = results.search
-    asked = {"time": search.start or search.end, "position": search.area}
+    asked = {"time": search.start or search.end, "position": search.area or search.district}
     lacking = " or ".join(which for which, bound in asked.items() if bound)
     return f"Left out for lack of a {lacking}: {counted(count, 'more photo')} that may belong here."
 
@@ -109,4 +135,4 @@ def _cautions(results: Results, summary: Summary) -> list[str]:
         notes.append(f"The estimate includes {counted(unlikely, 'photo')} unlikely to match.")
     if summary.unanalysed:
         notes.append(f"Not yet analysed: {counted(summary.unanalysed, 'photo')} in the collection.")
-    return notes
+    return notes + awaiting_closer_look(results)

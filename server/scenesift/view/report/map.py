@@ -10,10 +10,11 @@ from reportlab.lib.colors import Color
 
 from scenesift.model.library.places import EARTH_RADIUS_KM
 from scenesift.model.retrieval.search.summary import Summary
+from scenesift.view.exports.about import POSITIONS
 from scenesift.view.report import sheet as look
 from scenesift.view.report.lettering import Style
 from scenesift.view.report.sheet import INK, LEFT, MUTED, RIGHT, SMALL, WHITE, WIDTH, Sheet
-from scenesift.view.report.spread import bulk, round_step, unwrapped
+from scenesift.view.report.spread import bulk, round_step, unwrapped, widened
 from scenesift.view.report.tallies import split
 from scenesift.view.tiles import TileSource
 from scenesift.view.tiles.grid import project, unproject
@@ -21,7 +22,7 @@ from scenesift.view.tiles.mosaic import Window, draw_mosaic
 from scenesift.view.tiles.overview import Overview
 
 # Lengths are in points.
-_HEIGHT, _INSET = 380, 104
+_HEIGHT, _INSET = 350, 104
 _POINTS_PER_PIXEL = 0.62
 _CELL, _SMALLEST_RADIUS, _LARGEST_RADIUS = 11, 2.2, 7.5
 _MAX_ZOOM = 16
@@ -30,9 +31,13 @@ _LOCAL_ZOOM = 9
 _INSET_ZOOM = 5
 # About 40 km, as a share of the world's width.
 _NEVER_STRAY = 0.001
+# Other photos and districts within about 4 km of the matches are always on the map.
+_NEAR = 1e-4
 # The overview has no streets, so photos within about 200 m are shown among the nearby towns.
 _ONE_SPOT, _TOWN_ZOOM = 5e-6, 12
 _TINY = Style(6.5, MUTED)
+_VIEW = Color(0.06, 0.11, 0.17, alpha=0.4)
+_DOT, _VIEW_RADIUS = 3, 16
 _GRID = Color(0.28, 0.33, 0.41, alpha=0.2)
 
 Points = NDArray[np.float64]
@@ -67,15 +72,19 @@ class _Frame:
 
 def draw_map(sheet: Sheet, summary: Summary, tiles: TileSource) -> None:
     located = ~np.isnan(summary.latitudes)
-    if not located.any():
+    if not len(summary.coverage.ids):
         sheet.heading("Where", "", above=20)
         sheet.paragraph("None of these photos has a position, so there is no map.", look.BODY)
         return
     # On a bare base map, this may be the only name.
-    title = f"Where: near {summary.places[0][0]}" if len(summary.places) == 1 else "Where"
-    sheet.heading(title, split(summary.tally(located), "with a position"), above=_HEIGHT + 44)
-    points = unwrapped(project(summary.longitudes[located], summary.latitudes[located]))
-    box, max_zoom = bulk(points, _NEVER_STRAY), min(tiles.max_zoom, _MAX_ZOOM)
+    title = f"Where: near {summary.places[0].name}" if len(summary.places) == 1 else "Where"
+    sheet.heading(title, split(summary.tally(located), "with a position"), above=_HEIGHT + 56)
+    points = project(summary.longitudes[located], summary.latitudes[located])
+    taken = project(summary.coverage.longitudes, summary.coverage.latitudes)
+    corners = project(*summary.districts.corners.T) if summary.districts else taken[:0]
+    box = bulk(unwrapped(points if len(points) else taken), _NEVER_STRAY)
+    box = widened(box, np.concatenate([taken, corners]), _NEAR)
+    max_zoom = min(tiles.max_zoom, _MAX_ZOOM)
     if tiles.kind == "overview" and np.ptp(box, axis=0).max() < _ONE_SPOT:
         max_zoom = _TOWN_ZOOM
     window = _window(box, WIDTH, _HEIGHT, max_zoom)
@@ -89,15 +98,22 @@ def draw_map(sheet: Sheet, summary: Summary, tiles: TileSource) -> None:
     with sheet.clipped(*frame.box):
         credits = _draw_base(sheet, frame, tiles)
         _draw_grid(sheet, frame)
+        _draw_coverage(sheet, frame, taken)
         if has_inset:
             credits = sorted({*credits, *_draw_inset(sheet, frame, tiles)})
-        circles, most = _draw_photos(sheet, spots[shown], confirmed[shown])
-        _draw_numbers(sheet, frame, summary, circles)
+        most = 0
+        if shown.any():
+            has_views = _draw_views(sheet, frame, summary)
+            circles, most = _draw_photos(sheet, spots[shown], confirmed[shown])
+            _draw_numbers(sheet, frame, summary, circles)
         _draw_scale(sheet, frame)
     sheet.box(*frame.box, None, MUTED)
     sheet.y += _HEIGHT + 6
 
-    notes = ["North is up. Numbers mark the selected photos."]
+    notes = [f"Where there is no dot, there is no photo to judge by. {POSITIONS} North is up."]
+    if most:
+        fans = ", and fans the way they face" if has_views else ""
+        notes.append(f"Numbers mark the selected photos{fans}.")
     if most > 1:
         notes.append(f"The largest circle holds {most:,} photos.")
     if not shown.all():
@@ -106,8 +122,8 @@ def draw_map(sheet: Sheet, summary: Summary, tiles: TileSource) -> None:
         )
     if frame.window.zoom >= _LOCAL_ZOOM and Overview.attribution in credits:
         notes.append("Shores and rivers may be approximate at this scale.")
-    sheet.legend()
-    sheet.paragraph(f"{' '.join(notes)} Map: {'; '.join(credits)}.", SMALL, left=LEFT + 130)
+    sheet.legend(("Photographed", look.TAKEN))
+    sheet.paragraph(f"{' '.join(notes)} Map: {'; '.join(credits)}.", SMALL, left=LEFT + 200)
 
 
 def _window(box: Points, width: float, height: float, max_zoom: int) -> Window:
@@ -158,8 +174,31 @@ def _draw_inset(sheet: Sheet, main: _Frame, tiles: TileSource) -> list[str]:
     sheet.box(*frame.box, None, INK)
     size = np.maximum(np.array(main.box[2:]) / 2 ** (main.window.zoom - window.zoom), 5)
     (x, y), (width, height) = frame.place(middle)[0] - size / 2, size
-    sheet.box(x, y, width, height, None, "#B3261E")
+    sheet.box(x, y, width, height, None, look.PRIORITY)
     return credits
+
+
+def _draw_coverage(sheet: Sheet, frame: _Frame, taken: Points) -> None:
+    spots = frame.place(taken)
+    spots = spots[frame.holds(spots)]
+    _, firsts = np.unique(spots // _DOT @ [1, 1000], return_index=True)
+    for x, y in spots[firsts].tolist():
+        sheet.disc(x, y, 0.6 * _DOT, look.TAKEN)
+
+
+def _selected_spots(frame: _Frame, summary: Summary) -> Points:
+    positions = np.array([(each.longitude, each.latitude) for each in summary.best], float)
+    return frame.place(project(*positions.reshape(-1, 2).T))
+
+
+def _draw_views(sheet: Sheet, frame: _Frame, summary: Summary) -> bool:
+    """Draw which way the selected photos face, and say whether any is known."""
+    spots, drawn = _selected_spots(frame, summary), False
+    for record, (x, y), is_shown in zip(summary.best, spots, frame.holds(spots), strict=True):
+        if is_shown and record.facing is not None:
+            sheet.wedge(x, y, _VIEW_RADIUS, record.facing, _VIEW)
+            drawn = True
+    return drawn
 
 
 def _draw_photos(sheet: Sheet, spots: Points, confirmed: NDArray[np.bool_]) -> tuple[Points, int]:
@@ -181,8 +220,7 @@ def _draw_numbers(sheet: Sheet, frame: _Frame, summary: Summary, circles: Points
     """Set each number beside its photo, further out where something is in the way."""
     turns = np.arange(60)
     offsets = (15 + turns)[:, None] * np.column_stack([np.cos(turns + 0.8), np.sin(turns + 0.8)])
-    positions = np.array([(each.longitude, each.latitude) for each in summary.best], float)
-    spots = frame.place(project(*positions.reshape(-1, 2).T))
+    spots = _selected_spots(frame, summary)
     badges: dict[int, Points] = {}
     for row in np.flatnonzero(frame.holds(spots)).tolist():
         circle = circles[np.linalg.norm(circles - spots[row], axis=1).argmin()]

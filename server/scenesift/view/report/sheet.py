@@ -20,6 +20,7 @@ RIGHT, _BOTTOM = LEFT + WIDTH, PAGE_HEIGHT - 52
 INK, MUTED, RULE, TINT, WHITE = "#101B2B", "#475569", "#D9DFE7", "#F2F4F7", "#FFFFFF"
 # One is dark and one light, so that they differ on a black-and-white printer too.
 CONFIRMED, ESTIMATED, ESTIMATED_EDGE = "#0B3F8C", "#F2A93B", "#8A5300"
+TAKEN, PRIORITY = "#A3ABB6", "#B3261E"
 
 HEADING = Style(12.5, INK, bold=True)
 BODY, STRONG = Style(9.5, INK), Style(9.5, INK, bold=True)
@@ -46,10 +47,11 @@ class Sheet:
         self._end_page()
         return bytes(self._canvas.getpdfdata())
 
-    def need(self, height: float) -> None:
-        """Turn the page unless this much more fits on it."""
-        if self.y + height > _BOTTOM:
+    def need(self, height: float) -> bool:
+        """Turn the page unless this much more fits on it, and say whether it was turned."""
+        if is_full := self.y + height > _BOTTOM:
             self._end_page()
+        return is_full
 
     def heading(self, title: str, note: str, *, above: float) -> None:
         """Start a section, on the same page as the first `above` points of it."""
@@ -92,6 +94,14 @@ class Sheet:
     def disc(self, x: float, y: float, radius: float, fill: str, edge: str = "") -> None:
         self._canvas.circle(x, PAGE_HEIGHT - y, radius, **self._paint(fill, edge))
 
+    def wedge(self, x: float, y: float, radius: float, heading: float, fill: Color) -> None:
+        """Draw a fan that opens towards a compass direction."""
+        corners = x - radius, PAGE_HEIGHT - y - radius, x + radius, PAGE_HEIGHT - y + radius
+        self._canvas.saveState()
+        self._canvas.setFillColor(fill)
+        self._canvas.wedge(*corners, 90 - heading - 22, 44, stroke=0, fill=1)
+        self._canvas.restoreState()
+
     def picture(self, x: float, y: float, width: float, height: float, jpeg: bytes) -> None:
         """Fit the whole picture into the box."""
         corner = (x, PAGE_HEIGHT - y - height)
@@ -103,11 +113,10 @@ class Sheet:
         self.box(x - 5.5, y - 5.5, 11, 11, WHITE, INK)
         self.text(x, y + 2.5, str(number), Style(7, INK, bold=True), align="centre")
 
-    def legend(self) -> None:
-        for x, name, colour in (
-            (LEFT, "Confirmed", CONFIRMED),
-            (LEFT + 62, "Estimated", ESTIMATED),
-        ):
+    def legend(self, *more: tuple[str, str]) -> None:
+        entries = [("Confirmed", CONFIRMED), ("Estimated", ESTIMATED), *more]
+        for column, (name, colour) in enumerate(entries):
+            x = LEFT + 62 * column
             self.box(x, self.y + 1.5, 7, 7, colour)
             self.text(x + 11, self.y + SMALL.size, name, SMALL)
 

@@ -29,6 +29,17 @@ def unwrapped(projected: NDArray[np.float64]) -> NDArray[np.float64]:
     return projected + np.outer(projected[:, 0] < west, [1, 0])
 
 
+def widened(
+    box: NDArray[np.float64], projected: NDArray[np.float64], nearest: float
+) -> NDArray[np.float64]:
+    """Take in the points within the box's own size of it, or within `nearest` if that is more."""
+    points = projected - np.outer(np.rint(projected[:, 0] - box[:, 0].mean()), [1, 0])
+    reach = max(float(np.ptp(box, axis=0).max()), nearest)
+    near = ((points >= box[0] - reach) & (points <= box[1] + reach)).all(axis=1)
+    kept = np.concatenate([box, points[near]])
+    return np.array([kept.min(axis=0), kept.max(axis=0)])
+
+
 def round_step(most: float) -> float:
     """Give the largest of …, 0.5, 1, 2, 5, 10, … that is no more than `most`."""
     power = 10.0 ** np.floor(np.log10(most))

@@ -84,7 +84,7 @@ def _middle(ring: NDArray[np.float64]) -> float:
 def _positions(listed: list[Any]) -> NDArray[np.float64]:
     """Where the line crosses 180°, its longitudes run on beyond it."""
     positions = np.array([(x, y) for x, y, *_ in listed], float)
-    if not np.isfinite(positions).all():
+    if positions.ndim != 2 or not np.isfinite(positions).all():
         raise ValueError
     # Maps of the Pacific count longitudes up to 360.
     if (outside := (np.abs(positions) > (360, 90.000001)).any(axis=1)).any():

@@ -112,7 +112,7 @@ class Placed(NamedTuple):
         """
         west, south, east, north = box
         x, y = cell_of(np.array([north, south]), np.array([west, east]), level)
-        left, right = int(x[0]) - margin, int(x[1]) + margin + ((west > east) << level)
+        left, right = int(x[0]) - margin, int(x[1]) + margin + (int(west > east) << level)
         top, bottom = max(int(y[0]) - margin, 0), int(y[1]) + margin
         coarser = min((max(right - left, bottom - top) // _BOX_CELLS).bit_length(), level)
         level -= coarser

@@ -15,6 +15,9 @@ from scenesift.model.retrieval.memory.columns import Ids, Mask
 from scenesift.model.retrieval.memory.index import Index
 from scenesift.model.retrieval.search.coverage import Found
 
+# A tenth of a millimetre, in degrees, puts a photo that is on a border in just one district.
+_NUDGE_EAST, _NUDGE_NORTH = 1e-9, 0.618e-9
+
 
 @dataclass(frozen=True)
 class DistrictCount:
@@ -28,7 +31,7 @@ class DistrictCount:
 
 
 def rows_in(index: Index, district: District) -> Ids:
-    """Give the atlas's rows in a district or on its edge."""
+    """Give the atlas's rows in a district."""
     return index.atlas.rows_in(district.id, partial(_find_rows, district))
 
 
@@ -38,7 +41,8 @@ def _find_rows(district: District, placed: Placed) -> Ids:
         return rows
     shape = shapely.from_wkb(district.shape)
     shapely.prepare(shape)
-    inside: Mask = shapely.intersects_xy(shape, placed.longitudes[rows], placed.latitudes[rows])
+    longitudes = np.minimum(placed.longitudes[rows] + _NUDGE_EAST, 180)
+    inside: Mask = shapely.intersects_xy(shape, longitudes, placed.latitudes[rows] + _NUDGE_NORTH)
     return rows[inside]
 
 

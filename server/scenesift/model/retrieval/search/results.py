@@ -8,9 +8,13 @@ import numpy as np
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from scenesift.model.library import usng
+from scenesift.model.library.batches.records import find_batch
 from scenesift.model.library.content import photos
+from scenesift.model.library.content.tiles import regions_of
+from scenesift.model.library.layers.layers import find_district
 from scenesift.model.library.library import Library
-from scenesift.model.library.schema import File, FileIncident, Incident, Photo, join_time
+from scenesift.model.library.schema import Batch, File, FileIncident, Incident, Photo, join_time
 from scenesift.model.retrieval.memory.columns import Ids, Mask
 from scenesift.model.retrieval.memory.scan import CONFIRMED, Scores, probabilities
 from scenesift.model.retrieval.search.filters import Search
@@ -19,6 +23,7 @@ from scenesift.model.retrieval.search.searcher import Searcher
 CHUNK_PHOTOS = 2000
 # Lists are joined, because GIS attribute tables and spreadsheets hold only flat values.
 _SEPARATOR = "; "
+_DOWN_DEGREES = -80
 
 
 class Record(NamedTuple):
@@ -31,8 +36,18 @@ class Record(NamedTuple):
     latitude: float | None
     longitude: float | None
     place: str | None
+    usng: str | None
+    position_source: str | None
+    altitude_metres: float | None
+    height_metres: float | None
+    heading_degrees: float | None
+    pitch_degrees: float | None
+    priority: bool
+    priority_note: str | None
+    damage: str | None
     match: Literal["confirmed", "estimated", "unlikely"] | None
     score: float | None
+    region: str | None
     confirmed_keywords: str | None
     estimated_keywords: str | None
     subject: str | None
@@ -41,16 +56,33 @@ class Record(NamedTuple):
     credit: str | None
     source_url: str | None
     incidents: str | None
+    batch: str | None
+    added_at: str
     width: int
     height: int
     sha256: str
 
+    @property
+    def facing(self) -> float | None:
+        """The compass direction of the view, which one that is straight down does not have."""
+        is_down = self.pitch_degrees is not None and self.pitch_degrees < _DOWN_DEGREES
+        return None if is_down else self.heading_degrees
 
-_COLUMNS = select(
-    *(Photo.id, File.filename, Photo.offset_seconds, Photo.local_time, Photo.utc_offset_seconds),
-    *(Photo.latitude, Photo.longitude, Photo.place, Photo.subject, Photo.description, Photo.tags),
-    *(Photo.credit, Photo.source_url, Photo.width, Photo.height, File.sha256),
-).join(Photo.file)
+
+_CAMERA_AND_MARKS = (
+    *(Photo.position_source, Photo.altitude_metres, Photo.height_metres, Photo.heading_degrees),
+    *(Photo.pitch_degrees, Photo.priority, Photo.priority_note, Photo.damage),
+)
+_COLUMNS = (
+    select(
+        *(Photo.id, File.filename, Photo.offset_seconds, Photo.local_time),
+        *(Photo.utc_offset_seconds, Photo.latitude, Photo.longitude, Photo.place),
+        *(Photo.subject, Photo.description, Photo.tags, Photo.credit, Photo.source_url),
+        *(Batch.name, Photo.added_at, Photo.width, Photo.height, File.sha256, *_CAMERA_AND_MARKS),
+    )
+    .join(Photo.file)
+    .outerjoin(Batch, Batch.id == Photo.batch_id)
+)
 
 
 class Results:
@@ -61,6 +93,7 @@ class Results:
         ranking, self.terms = searcher.ranked(search)
         order = ranking.top(len(ranking.keys))
         self.ids, self.searched = ranking.ids[order], ranking.searched
+        self.views, self.awaiting = ranking.views[order], ranking.awaiting
         # Names and filters are facts. Only what a picture shows is confirmed or estimated.
         wanted = (each for term in self.terms if not term.excluded for each in term.alternatives)
         is_judged = search.like is not None or any(not reading.is_name for reading in wanted)
@@ -69,6 +102,9 @@ class Results:
             self.unlocated = int(np.isnan(searcher.index.columns.latitude[self.ids]).sum())
             incident = photos.find_incident(db, search.incident or "")
             self.incident = incident.name if incident else None
+            self.batch = None if search.batch is None else find_batch(db, search.batch).name
+            district = None if search.district is None else find_district(db, search.district)
+            self.district = district.name if district else None
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -88,8 +124,10 @@ class Results:
             wanted = _COLUMNS.where(Photo.id.in_(ids.tolist()), ~Photo.hidden)
             rows = {row[0]: row for row in db.connection().execute(wanted).all()}
             incidents = _incidents(db, ids)
+            regions = regions_of(db, self.searcher.index.encoder, ids, self.views[ranks])
         judgements = zip(
             *self._matches(ranks),
+            [region and ",".join(f"{side:.4g}" for side in region) for region in regions],
             _keywords(names, table, table == CONFIRMED),
             _keywords(names, table, (table > 0) & (table != CONFIRMED)),
             strict=True,
@@ -97,13 +135,15 @@ class Results:
         records = []
         for photo_id, judgement in zip(ids.tolist(), judgements, strict=True):
             if row := rows.get(photo_id):
-                _, filename, offset, local_time, utc_offset, *where, subject, description = row[:10]
-                tags, credit, source_url, *picture = row[10:]
+                _, filename, offset, local_time, utc_offset, latitude, longitude, place = row[:8]
+                subject, description, tags, credit, source_url, batch, added_at = row[8:15]
                 time = join_time(local_time, utc_offset)
+                head = (photo_id, filename, offset, time and time.isoformat())
+                where = (latitude, longitude, place, usng.reference(latitude, longitude))
                 text = (subject, description, _joined(tags), credit, source_url)
-                head = (photo_id, filename, offset, time and time.isoformat(), *where)
-                tail = (*text, _joined(incidents.get(photo_id)), *picture)
-                records.append(Record._make(head + judgement + tail))
+                origin = (_joined(incidents.get(photo_id)), batch, f"{added_at.isoformat()[:19]}Z")
+                cells = head + where + row[18:] + judgement + text + origin + row[15:18]
+                records.append(Record._make(cells))
         return records
 
     def withheld_clips(self, records: Sequence[Record]) -> set[str]:

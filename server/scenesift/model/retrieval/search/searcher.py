@@ -122,14 +122,6 @@ class Searcher:
         taken = selected(db, self.index, replace(search, priority=None, damage=(), reviewed=None))
         return taken if search.pin is None else taken & self._in_pin(search.pin)
 
-    def awaiting_closer_look(self, search: Search) -> list[int]:
-        """List the large photos that pass the filters and have no tiles yet."""
-        with self.current() as db:
-            filters = replace(search, q="", like=None, scope="all", stack_of=None)
-            ids = self._match(db, filters).ids
-            awaited: list[int] = ids[self.index.vectors.tiles.awaited[ids]].tolist()
-            return awaited
-
     def concept_counts(self, search: Search) -> list[tuple[str, int]]:
         """Count the results that each further concept would keep, most first."""
         self._prepare(search)
@@ -186,6 +178,9 @@ class Searcher:
             self.index.meanings.of_phrase(phrase)
 
     def _match(self, db: Session, search: Search, as_part: bool = False) -> Matches:
+        # Removing a layer changes no photo, so the last matches would outlive their district.
+        if search.district is not None:
+            layers.find_district(db, search.district)
         key = (
             replace(search, pin=None, sort="best", stack=False, stack_of=None),
             self.index.revision,

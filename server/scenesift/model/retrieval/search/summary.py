@@ -1,42 +1,40 @@
 """The counts and the choice of photos that a situation report is made of."""
 
-from collections import defaultdict
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from sqlalchemy.orm import Session
 
+from scenesift.errors import InvalidInputError
 from scenesift.model.learning.words import Floats
-from scenesift.model.library.places import Places
-from scenesift.model.retrieval.memory.columns import Ids, Mask
+from scenesift.model.library.layers import layers
+from scenesift.model.library.schema import Damage
+from scenesift.model.retrieval.memory.atlas import Placed, stamps_of
+from scenesift.model.retrieval.memory.columns import GRADES, Ids, Mask
 from scenesift.model.retrieval.memory.scan import CONFIRMED, NO_SCORE
-from scenesift.model.retrieval.search.filters import Search, passing
+from scenesift.model.retrieval.search.areas import AreaCount, Census, Tally, count_towns, most_first
+from scenesift.model.retrieval.search.districts import rows_in
+from scenesift.model.retrieval.search.filters import Search
 from scenesift.model.retrieval.search.narrowing import concept_scores
 from scenesift.model.retrieval.search.results import Record, Results
 from scenesift.model.retrieval.search.searcher import Searcher
+from scenesift.model.retrieval.search.selection import selected
 
 BEST_PHOTOS = 12
 _CANDIDATES = 5000
 # The cosine, about the encoder's centre, from which two photos show much the same scene.
 _ALIKE = 0.88
-_NAMED_PLACES = 100
 
 
-class Tally(NamedTuple):
-    """A number of photos."""
+class Districts(NamedTuple):
+    """A layer's districts, the photos outside them all, and the districts' corners as degrees."""
 
-    confirmed: int
-    estimated: int
-
-    @classmethod
-    def of(cls, confirmed: Mask) -> Self:
-        count = int(np.count_nonzero(confirmed))
-        return cls(count, len(confirmed) - count)
-
-    @property
-    def total(self) -> int:
-        return self.confirmed + self.estimated
+    layer: str
+    counts: list[AreaCount]
+    rest: list[AreaCount]
+    corners: NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -52,7 +50,15 @@ class Summary:
     longitudes: NDArray[np.float64]
     local_seconds: NDArray[np.float64]
     concepts: list[tuple[str, Tally]]
-    places: list[tuple[str, Tally]]
+    grades: list[tuple[Damage, Tally]]
+    priority: Tally
+    # All the photos taken within the filters that have a position, matching or not.
+    coverage: Placed
+    everywhere: AreaCount
+    places: list[AreaCount]
+    elsewhere: list[AreaCount]
+    unlocated: list[AreaCount]
+    districts: Districts | None
     best: list[Record]
     # Of the whole collection, since a photo that is not analysed matches nothing.
     unanalysed: int
@@ -63,16 +69,16 @@ class Summary:
         return Tally.of(self.confirmed[wanted])
 
 
-def summarise(results: Results) -> Summary:
+def summarise(results: Results, layer_id: int | None) -> Summary:
     ids, index = results.ids, results.searcher.index
     only = (t.alternatives[0] for t in results.terms if not t.excluded and len(t.alternatives) == 1)
     required = {name for reading in only for name in reading.concepts}
-    with results.searcher.current():
+    with results.searcher.current() as db:
         columns, concepts = index.columns, {}
         latitudes, longitudes = columns.latitude[ids], columns.longitude[ids]
         local_seconds = columns.local_seconds[ids]
         place_names = np.array(columns.places, object)
-        place_numbers = columns.place_number[ids]
+        priority, grades = columns.priority[ids], columns.grade[ids]
         strongest = np.full(len(ids), NO_SCORE, np.int16)
         listed = np.zeros(len(columns.exists), bool)
         listed[ids] = True
@@ -84,46 +90,82 @@ def summarise(results: Results) -> Summary:
             concepts[name] = Tally.of(scores[scores > 0] == CONFIRMED)
             strongest = np.maximum(strongest, scores)
         merit = strongest if results.scores is None else results.scores
-        candidates = np.argsort(-merit, kind="stable")[:_CANDIDATES]
+        candidates = np.lexsort((-merit, -grades * priority, ~priority))[:_CANDIDATES]
         vectors = index.vectors.get(ids[candidates]) - index.encoder.centre
         unanalysed = int(np.count_nonzero(columns.exists & ~index.vectors.encoded))
-    confirmed = merit == CONFIRMED
-    positions = np.column_stack([latitudes, longitudes])
-    towns = _towns(results.library.places, place_names, place_numbers, positions)
+        confirmed = merit == CONFIRMED
+        every_id, placed = np.arange(len(listed)), index.atlas.placed()
+        taken = results.searcher.taken(db, results.search) | listed
+        by_id = Census(
+            taken, listed, np.isin(every_id, ids[confirmed]), stamps_of(columns, every_id)
+        )
+        census = Census._make(column[placed.ids] for column in by_id)
+        districts = _count_districts(db, results, layer_id, census)
+    places, elsewhere = count_towns(results.library.places, place_names, placed, census)
+    best = distinct(vectors, BEST_PHOTOS, first=int(np.count_nonzero(priority)))
     return Summary(
         confirmed=confirmed,
         latitudes=latitudes,
         longitudes=longitudes,
         local_seconds=local_seconds,
         concepts=_largest_first(concepts),
-        places=_largest_first({name: Tally.of(confirmed[rows]) for name, rows in towns.items()}),
-        best=results.records(candidates[distinct(vectors, BEST_PHOTOS)]),
+        grades=[(each, Tally.of(confirmed[grades == GRADES[each]])) for each in reversed(Damage)],
+        priority=Tally.of(confirmed[priority]),
+        coverage=placed.only(np.flatnonzero(census.taken)),
+        everywhere=by_id.count("Everywhere", every_id),
+        places=places,
+        elsewhere=elsewhere,
+        unlocated=by_id.count_rest("No position", [placed.ids]),
+        districts=districts,
+        best=results.records(candidates[best]),
         unanalysed=unanalysed,
         undecided=_count_undecided(results.searcher, results.search),
     )
 
 
+def _count_districts(
+    db: Session, results: Results, layer_id: int | None, census: Census
+) -> Districts | None:
+    layer, search = layers.grouping_layer(db, layer_id), results.search
+    if layer is None:
+        return None
+    if not layer.districts:
+        raise InvalidInputError(f'The layer "{layer.name}" has no polygons to group by.')
+    districts = layers.districts_of(db, layer.id)
+    groups = [rows_in(results.searcher.index, each) for each in districts]
+    counts, corners = [], []
+    # Of a district outside the area asked for, the search can say nothing.
+    is_local = search.area or search.pin or search.district is not None or search.located is False
+    for district, rows in zip(districts, groups, strict=True):
+        count = census.count(district.name, rows)
+        if count.taken or not is_local or district.id == search.district:
+            counts.append(count)
+            corners += [(district.west, district.south), (district.east, district.north)]
+    rest = census.count_rest("Outside these districts", groups)
+    return Districts(layer.name, most_first(counts), rest, np.array(corners).reshape(-1, 2))
+
+
 def _count_undecided(searcher: Searcher, search: Search) -> int:
-    if not (search.start or search.end or search.area):
+    if not (search.start or search.end or search.area or search.district is not None):
         return 0
-    ids = searcher.ranked(replace(search, start=None, end=None, area=None))[0].ids
-    with searcher.current():
-        columns = searcher.index.columns
-        in_period = passing(columns, Search(start=search.start, end=search.end))[ids]
-        in_area = passing(columns, Search(area=search.area))[ids]
+    ids = searcher.ranked(replace(search, start=None, end=None, area=None, district=None))[0].ids
+    with searcher.current() as db:
+        index, columns = searcher.index, searcher.index.columns
+        in_period = selected(db, index, Search(start=search.start, end=search.end))[ids]
+        in_area = selected(db, index, Search(area=search.area, district=search.district))[ids]
         undated, unlocated = np.isnan(columns.local_seconds[ids]), np.isnan(columns.latitude[ids])
     possible = (in_period | undated) & (in_area | unlocated)
     return int(np.count_nonzero(possible & ~(in_period & in_area)))
 
 
-def distinct(vectors: Floats, count: int) -> list[int]:
-    """Take rows from the top, passing over any that is like one already taken."""
+def distinct(vectors: Floats, count: int, *, first: int = 0) -> list[int]:
+    """Take the `first` rows, then others from the top unless they are like one already taken."""
     directions = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
     taken: list[int] = []
     is_open = np.ones(len(vectors), bool)
     while is_open.any() and len(taken) < count:
         taken.append(row := int(is_open.argmax()))
-        is_open &= directions @ directions[row] < _ALIKE
+        is_open[first:] &= directions[first:] @ directions[row] < _ALIKE
         is_open[row] = False
     return taken
 
@@ -131,21 +173,3 @@ def distinct(vectors: Floats, count: int) -> list[int]:
 def _largest_first(tallies: dict[str, Tally]) -> list[tuple[str, Tally]]:
     found = (pair for pair in tallies.items() if pair[1].total)
     return sorted(found, key=lambda pair: (-pair[1].total, pair[0]))
-
-
-def _towns(
-    places: Places, names: NDArray[np.object_], numbers: NDArray[np.int32], positions: np.ndarray
-) -> dict[str, Ids]:
-    """Give the rows at each of the commonest places, telling apart towns that share a name."""
-    parts = defaultdict(list)
-    for number in np.argsort(-np.bincount(numbers), kind="stable")[:_NAMED_PLACES]:
-        rows = np.flatnonzero((numbers == number) & ~np.isnan(positions[:, 0]))
-        if names[number] is None:
-            continue
-        degree_cells = np.floor(positions[rows]) @ [1000, 1]
-        for cell in np.unique(degree_cells):
-            inside = rows[degree_cells == cell]
-            town = places.nearest(*positions[inside[0]])
-            area = f", {town.region or town.country}" if town else ""
-            parts[f"{names[number]}{area}"].append(inside)
-    return {name: np.concatenate(rows) for name, rows in parts.items()}
