@@ -25,6 +25,7 @@ x-scenesift: &scenesift
     # These are passed on from .env if they are set there.
     SCENESIFT_STORAGE_URL:
     SCENESIFT_DETECTOR_FEATURES:
+    SCENESIFT_CLOSER_LOOK_PHOTOS:
     SCENESIFT_TILES:
     SCENESIFT_TILES_ATTRIBUTION:
     SCENESIFT_METRICS_TOKEN:

@@ -93,7 +93,8 @@ def upload_all(client: Client, paths: Sequence[Path]) -> list[int]:
 
 
 def wait_until_idle(client: Client) -> None:
-    while client.status().pending:
+    """Wait for all work but tiles, which come after a photo is searchable."""
+    while (status := client.status()).pending > status.tiling:
         time.sleep(0.1)
 
 
