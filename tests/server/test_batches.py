@@ -145,6 +145,8 @@ def test_a_batch_is_shifted_then_positioned_and_says_what_it_left(site):
         site.client.undo_adjustment(each["id"])
     assert stored(site) == before
     assert site.ids("Houston") == []
+    actions = [entry.action for entry in site.client.accounts.history(limit=5).entries]
+    assert actions == ["undo_adjustment"] * 3 + ["position_from_track"] * 2
     refused = [
         site.http.delete(f"/adjustments/{first['id']}"),
         track(site, 99),

@@ -341,3 +341,9 @@ def test_the_labelled_sets_read_as_they_are(name):
     for file, *cells in rows:
         expected = {concept: cell == "1" for concept, cell in zip(header[1:], cells, strict=True)}
         assert listing.details[source.parent / file]["labels"] == expected
+
+
+def test_an_exports_priority_and_batch_do_not_become_concepts(tmp_path):
+    found, unused = details(tmp_path, "file,Priority,batch,flood\nin/a.jpg,True,1,1\n")
+
+    assert (found["labels"], unused) == ({"flood": True}, ["priority", "batch"])

@@ -8,9 +8,11 @@ import sys
 import pytest
 
 from scenesift.controller.cli.watching import PATIENCE_SECONDS, Watcher
+from scenesift.model.library.batches.records import list_batches
 from scenesift.model.library.importing.describing import label_from_folders
 from scenesift.model.library.importing.drop_folders import QUIET_SECONDS, DropFolder
 from scenesift.model.library.importing.folders import list_files
+from scenesift.model.library.library import open_library
 from scenesift.settings import Settings
 from scenesift_client.api import ImportReport, UnreachableError
 from tests import commands
@@ -117,3 +119,5 @@ def test_the_command_prints_a_line_for_each_batch_and_stops_cleanly(tmp_path, mo
 
     assert (first["added"], [each["file"] for each in first["skipped"]]) == (1, ["b.jpg"])
     assert second == {"added": 1, "duplicates": 0, "skipped": []}
+    with open_library(Settings(home=folder / "home")).database.reading() as db:
+        assert [batch.photos for batch in list_batches(db)] == [2]

@@ -12,7 +12,9 @@ from starlette.types import Message
 
 from scenesift.controller.api.services import services_of
 from scenesift.errors import NotSignedInError
+from scenesift.model.library.batches.gpx import MAX_TRACK_BYTES
 from scenesift.model.library.content.intake import MAX_FILE_BYTES
+from scenesift.model.library.layers.geojson import MAX_LAYER_BYTES
 from scenesift.model.library.media import MAX_SIDECAR_BYTES
 from scenesift.model.library.media.picture import MAX_PICTURE_BYTES
 from scenesift.model.library.people import accounts, tokens
@@ -20,6 +22,12 @@ from scenesift.model.library.people.accounts import Role
 from scenesift.model.library.schema import Token, User
 
 MAX_JSON_BYTES = 1024**2
+# By the last part of the route's path.
+_MAX_UPLOAD_BYTES = {
+    "photos": MAX_FILE_BYTES + MAX_SIDECAR_BYTES,
+    "track": MAX_TRACK_BYTES,
+    "layers": MAX_LAYER_BYTES,
+}
 
 Handler = Callable[[Request], Coroutine[Any, Any, Response]]
 
@@ -90,8 +98,7 @@ class _LimitedRoute(APIRoute):
         body = self.body_field and getattr(self.body_field.field_info, "media_type", None)
         limit_bytes = MAX_JSON_BYTES
         if body == "multipart/form-data":
-            takes_clips = self.path.endswith("/photos")
-            limit_bytes += MAX_FILE_BYTES + MAX_SIDECAR_BYTES if takes_clips else MAX_PICTURE_BYTES
+            limit_bytes += _MAX_UPLOAD_BYTES.get(self.path.rpartition("/")[2], MAX_PICTURE_BYTES)
 
         async def guarded(request: Request) -> Response:
             await self.admit(request)

@@ -6,7 +6,7 @@ from datetime import timedelta
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from scenesift.errors import InvalidInputError
+from scenesift.errors import ConflictError, InvalidInputError
 from scenesift.model.library.batches.adjusting import NO_TIME, Outcome, adjust, held_by, in_parts
 from scenesift.model.library.content.corrections import AdjustmentKind
 from scenesift.model.library.content.photo_fields import follow_zone
@@ -15,6 +15,7 @@ from scenesift.model.library.schema import Adjustment, Edit, Photo, User
 
 # A camera whose battery ran flat starts again from 1970 or 2000.
 MAX_SHIFT = timedelta(days=36_525)
+_OUT_OF_RANGE = f"outside {YEARS[0]} to {YEARS[-1]}"
 
 
 def shift_clock(db: Session, batch_id: int, seconds: int, *, user: User) -> Adjustment:
@@ -29,8 +30,7 @@ def shift_clock(db: Session, batch_id: int, seconds: int, *, user: User) -> Adju
             return NO_TIME
         if photo.id in by_hand:
             return "whose time a person had set"
-        _move(photo, shift)
-        return {}
+        return {} if _move(photo, shift) else f"whose year would be {_OUT_OF_RANGE}"
 
     def change_all(photos: Sequence[Photo]) -> list[Outcome]:
         return [change(photo) for photo in photos]
@@ -48,18 +48,18 @@ def shift_clock(db: Session, batch_id: int, seconds: int, *, user: User) -> Adju
 def undo_shift(db: Session, adjustment: Adjustment) -> None:
     shift = timedelta(seconds=adjustment.shift_seconds or 0)
     for photos in in_parts(db, held_by(adjustment)):
-        for photo in photos:
-            _move(photo, -shift)
+        if not all(_move(photo, -shift) for photo in photos):
+            raise ConflictError(f"A year would be {_OUT_OF_RANGE}. Undo the later shifts first.")
 
 
-def _move(photo: Photo, shift: timedelta) -> None:
+def _move(photo: Photo, shift: timedelta) -> bool:
+    """Move its time if the year stays in range, and say whether it did."""
     time = photo.local_time
     if time is None or time.year not in YEARS or (time + shift).year not in YEARS:
-        raise InvalidInputError(
-            f"A photo's year must be from {YEARS[0]} to {YEARS[-1]}, before a shift and after it."
-        )
+        return False
     photo.local_time = time + shift
     follow_zone(photo)
+    return True
 
 
 def _spoken(span: timedelta) -> str:

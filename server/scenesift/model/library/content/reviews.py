@@ -14,6 +14,6 @@ def answered_or_judged(db: Session) -> list[int]:
 
 
 def confirmed_as_anything(db: Session) -> list[int]:
-    labelled = select(Label.photo_id).where(Label.present)
+    labelled = select(Label.photo_id).filter_by(present=True)
     approved = select(Feedback.photo_id).where(Feedback.stands, Feedback.verdict == Verdict.UP)
     return list(db.connection().scalars(union(labelled, approved)))

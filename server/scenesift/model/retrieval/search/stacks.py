@@ -78,9 +78,7 @@ class Stacks:
         ids = self._by_time[max(at - _NEIGHBOURS, 0) : at + _NEIGHBOURS + 1]
         ids = ids[np.abs(self._seconds[ids] - self._seconds[photo_id]) <= NEAR_SECONDS]
         ids = ids[(self._keys[ids] != _UNRANKED) & (ids != photo_id) & encoded[ids]]
-        if self._columns.marked(np.array([photo_id]))[0]:
-            return ids[:0]
-        ids = ids[~self._columns.marked(ids)]
+        ids = ids[~(self._columns.marked(ids) | self._columns.marked(np.array([photo_id])))]
         latitude, longitude = self._columns.latitude, self._columns.longitude
         north = latitude[ids] - latitude[photo_id]
         east = (longitude[ids] - longitude[photo_id] + 180) % 360 - 180

@@ -21,6 +21,10 @@ _HEADINGS = {
     "credit": "credit credits photographer author creator artist",
     "concepts": "concepts concept labels",
 }
+# An export has these, and they may well hold nothing but true and false, or 0 and 1.
+NEVER_LABELS = {"priority", "priority_note", "batch", "offset_seconds"} | {
+    *("altitude_metres", "height_metres", "heading_degrees", "pitch_degrees")
+}
 _UTC = re.compile(r"[\s_(\[](utc|gmt)[)\]]?$", re.IGNORECASE)
 # Any other remark, such as "(W)" or "(EST)", may change the meaning, so leaves the column unused.
 _UNITS = re.compile(r"[\s_(\[](dd|deg|(decimal )?degrees|wgs ?84|local)[)\]]?$", re.IGNORECASE)

@@ -9,6 +9,7 @@ from pathlib import Path
 from scenesift.errors import InvalidInputError
 from scenesift.model.library.fields import split_list
 from scenesift.model.library.importing.catalogue.columns import (
+    NEVER_LABELS,
     concept_name,
     find_columns,
     heading_key,
@@ -85,7 +86,7 @@ class _Reader:
         for column, heading in enumerate(self._headings):
             if column in self._columns.values():
                 continue
-            if heading and self._holds_labels(column):
+            if heading and heading.lower() not in NEVER_LABELS and self._holds_labels(column):
                 concepts[column] = concept_name(heading)
             elif heading or any(cells[column] for _, cells in self._records):
                 unused.append(heading or f"column {column + 1}")
