@@ -106,19 +106,19 @@ class Photo:
     stack_size: int
     url: str
     thumbnail_url: str
-    region: Region | None = None
-    position_source: str | None = None
-    usng: str | None = None
-    altitude_metres: float | None = None
-    height_metres: float | None = None
-    heading_degrees: float | None = None
-    pitch_degrees: float | None = None
-    priority: bool = False
-    priority_note: str | None = None
-    damage: Damage | None = None
-    added_at: datetime | None = None
-    batch: int | None = None
-    twins: tuple[int, ...] = ()
+    region: Region | None
+    position_source: str | None
+    usng: str | None
+    altitude_metres: float | None
+    height_metres: float | None
+    heading_degrees: float | None
+    pitch_degrees: float | None
+    priority: bool
+    priority_note: str | None
+    damage: Damage | None
+    added_at: datetime | None
+    batch: int | None
+    twins: tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -148,7 +148,7 @@ class Page:
     terms: tuple[Term, ...]
     items: tuple[Photo, ...]
     next_cursor: str | None
-    awaiting_closer_look: int = 0
+    awaiting_closer_look: int
 
 
 @dataclass(frozen=True)
@@ -158,8 +158,8 @@ class Pin:
     longitude: float
     count: int
     place: str | None
-    taken: int = 0
-    latest: datetime | None = None
+    taken: int
+    latest: datetime | None
 
 
 @dataclass(frozen=True)

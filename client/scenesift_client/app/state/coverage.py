@@ -39,7 +39,8 @@ def _fetch_dots(client: Client, search: Search, view: Viewport) -> Dots:
     zoom = round(view.zoom)
     scale = 2 ** (view.zoom - zoom)
     whole = replace(view, zoom=zoom, width=view.width / scale, height=view.height / scale)
-    cells = client.coverage(search, zoom=zoom, view=whole.area(_MARGIN)).cells
+    # Cells of twice the size are a quarter as many, and leave the map legible between their dots.
+    cells = client.coverage(search, zoom=max(zoom - 1, 0), view=whole.area(_MARGIN)).cells
     points = (
         each for cell in cells for each in whole.points(cell.latitude, cell.longitude, _MARGIN)
     )
