@@ -73,13 +73,13 @@ class Tablet:
     """Its clock runs fast, so that pauses between tries cost the tests little."""
 
     def __init__(self, url, token, folder):
-        self._jobs, self._workers, self._now = SimpleQueue(), Workers(8), 0
+        self._jobs, self._workers, self.now = SimpleQueue(), Workers(8), 0
         backend = Backend(Client(url, token), self._workers.submit, self._jobs.put, lambda: None)
         self.client = StandIn(backend.client, Shelf(folder), backend.link)
         backend, self.disk = self.client.behind(backend), DiskCache(folder / "pictures", 2**28)
         self.pictures = Pictures(backend, MemoryCache(2**28), self.disk, bytes, lambda b: (b, 1))
         choices = Preferences(folder / "choices")
-        self.state = AppState(backend, choices, self._now, self.pictures.forget, folder)
+        self.state = AppState(backend, choices, self.now, self.pictures.forget, folder)
         self.device = Device(self.state, self.client, self.pictures)
         self.writes, self.search = self.state.writes, self.state.search
 
@@ -95,9 +95,9 @@ class Tablet:
             with suppress(Empty):
                 while True:
                     self._jobs.get_nowait()()
-            self._now += 0.2
+            self.now += 0.2
             for part in (self.state, self.device, self.pictures):
-                part.tick(self._now)
+                part.tick(self.now)
         return outcome
 
     def results(self):

@@ -1,11 +1,12 @@
 """The outbox and kept searches, against a real server behind a poor link."""
 
+import json
 import random
 import time
 from collections import Counter
 from contextlib import ExitStack
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from threading import Event
 from types import SimpleNamespace
 
@@ -14,13 +15,16 @@ import pytest
 from scenesift.settings import Settings
 from scenesift_client.api import Area, Client, Search
 from scenesift_client.app.state import changes, keeping, kept_map
+from scenesift_client.app.state.box import Box
+from scenesift_client.app.state.calls import NeedsConnectionError
 from scenesift_client.app.state.dates import Days
+from scenesift_client.app.state.filters import Filters, Named
 from scenesift_client.app.state.outbox import account_folder
 from scenesift_client.app.state.pictures import photo_source
 from scenesift_client.app.state.viewport import Viewport
 from tests import commands
 from tests.app.field import LOSE_REPLY, LOSE_REQUEST, Proxy, Tablet
-from tests.samples import crop_of, write_files, write_samples
+from tests.samples import HOUSTON, crop_of, write_files, write_samples
 
 
 @pytest.fixture(scope="module")
@@ -239,6 +243,105 @@ def test_a_kept_search_is_browsed_filtered_and_judged_with_no_server(base, proxy
     go_offline(tablet, proxy)
     tablet.until(lambda: tablet.client.feedback(Search("cats")))
     tablet.until(lambda: taught not in tablet.client.questions())
+
+
+def test_marks_wait_offline_and_no_filter_is_ignored(base, proxy, start):
+    tablet = start()
+    photo = tablet.results().photos[0]
+    tablet.keep()
+    go_offline(tablet, proxy)
+    tablet.state.open_photo(0)
+    tablet.state.viewer.mark(priority=True, priority_note="Roof")
+    tablet.state.viewer.mark(damage="major")
+
+    tablet = start()
+    tablet.until(lambda: tablet.device.offline)
+    client, now = tablet.client, datetime.now(UTC)
+    (marked,) = client.photos(Search(priority=True))
+    assert (marked.id, marked.priority_note, marked.damage) == (photo.id, "Roof", "major")
+    searches = [
+        Search(priority=False, batch=photo.batch),
+        Search(damage=("major", "destroyed"), arrived_to=now),
+        Search(damage=("minor",)),
+        Search(arrived_from=now),
+        Search(arrived_to=date(2020, 1, 1)),
+    ]
+    offline = [{each.id for each in client.photos(search)} for search in searches]
+    assert not client.search(Search(batch=photo.batch + 1)).total
+    for name, value in {
+        "confirmed": True,
+        "reviewed": False,
+        "district": 1,
+        "new_since": "1",
+    }.items():
+        with pytest.raises(NeedsConnectionError, match="works offline only"):
+            client.search(Search(**{name: value}))
+    proxy.mend()
+    tablet.until(lambda: not tablet.writes.waiting)
+
+    assert offline == [{each.id for each in base.client.photos(search)} for search in searches]
+    assert [bool(ids) for ids in offline] == [True, True, False, False, False]
+
+
+def test_a_kept_district_reopens_with_its_coverage_and_the_newest_layers(
+    base, proxy, start, tmp_path
+):
+    def add_square(degrees):
+        (north, east), corners = HOUSTON, ((-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1))
+        ring = [[east + x * degrees, north + y * degrees] for x, y in corners]
+        shape = {"type": "Polygon", "coordinates": [ring]}
+        feature = {"type": "Feature", "properties": {"name": "Harris"}, "geometry": shape}
+        (path := tmp_path / f"{degrees}.geojson").write_text(json.dumps(feature))
+        return base.client.add_layer(path)
+
+    layers = [add_square(1)]
+    (district,) = base.client.districts(layers[0].id)
+    filters = Filters(district=Named(district.id, "Harris"))
+    tablet = start()
+    tablet.results()
+    tablet.search.set_filters(filters)
+    wanted, names, shelf = tablet.find("cat").search, tablet.names(), tablet.device.shelf
+    tablet.state.map.move(Viewport().fitted([HOUSTON], Box(0, 0, 256, 256), 2))
+    tablet.keep()
+    layers.append(add_square(5))
+    tablet.state.map.reload_base()
+    version = base.client.base_map().version
+    tablet.until(lambda: shelf.searches[0].map_version == version and shelf.searches[0].complete)
+    proxy.cut()
+
+    tablet = start()
+    tablet.results()
+    tablet.device.open(kept := shelf.searches[0])
+    tablet.until(lambda: not tablet.state.saved.acting.busy)
+
+    assert (tablet.state.saved.acting.error, tablet.results().search) == (None, wanted)
+    assert (tablet.names(), tablet.search.filters) == (names, filters)
+    here, there = (
+        c.coverage(wanted, zoom=0, view=kept.view.area()) for c in (tablet.client, base.client)
+    )
+    assert (here.matches, here.taken, here.latest) == (there.matches, there.taken, there.latest)
+    assert here.taken > here.matches > 0
+    assert tablet.client.tile(2, 0, 1) == base.client.tile(2, 0, 1)
+    with pytest.raises(NeedsConnectionError):
+        tablet.client.coverage(Search("rocket"), zoom=2, view=kept.view.area())
+    for layer in layers:
+        base.client.delete_layer(layer.id)
+
+
+def test_a_clock_shift_whose_reply_was_lost_is_not_repeated_by_trying_again(base, proxy, start):
+    tablet, before = start(), named(base, "cat")
+    batches, batch = tablet.state.adding.batches, base.client.batches()[-1]
+    proxy.fate = lambda request: LOSE_REPLY if request.command == "POST" else None
+    for is_lost in (True, False):
+        batches.shift_clock(batch, 3600, lambda: None)
+        tablet.until(lambda: not batches.changing.busy)
+        assert bool(batches.changing.error) == is_lost
+        proxy.mend()
+
+    assert (named(base, "cat").taken_at - before.taken_at).total_seconds() == 3600
+    batches.undo(*batches.find(batch.id).adjustments)
+    tablet.until(lambda: not batches.changing.busy)
+    assert named(base, "cat").taken_at == before.taken_at
 
 
 def test_keeping_resumes_stops_at_its_limit_and_can_be_removed(base, proxy, start, monkeypatch):

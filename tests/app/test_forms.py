@@ -2,12 +2,15 @@
 
 import sys
 from datetime import datetime, time, timedelta, timezone
+from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scenesift_client.app.state import corrections
+from scenesift_client.app.state.adding import batch_name
 from scenesift_client.app.state.files import find_uploads, unused_path
 from scenesift_client.app.state.sign_in import SignIn, recall, remember, server_url
 from scenesift_client.app.state.wording import clip_time, offset_text
@@ -69,6 +72,29 @@ def test_a_folder_gives_its_photos_with_their_sidecars_and_names_the_rest(tmp_pa
     skipped = {str(tmp_path / name) for name in ("lone.xmp", "more.zip", "gone", "diary.jpg")}
     assert {each.file for each in found.skipped} == skipped
     assert find_uploads([tmp_path / "a.jpg"]).files == {tmp_path / "a.jpg": tmp_path / "a.XMP"}
+
+
+def test_a_zip_is_read_like_a_folder_and_other_files_say_what_to_do_with_them(tmp_path):
+    photo = jpeg(random_image(1))
+    with ZipFile(tmp_path / "card.zip", "w") as archive:
+        for name in ("day/a.jpg", "day/a.xmp", "__MACOSX/day/._a.jpg", "inner.zip"):
+            archive.writestr(name, photo)
+    write_files(tmp_path, {"cut.zip": b"PK", "captions.csv": b"file", "walk.gpx": b"<gpx/>"})
+
+    found = find_uploads([tmp_path])
+
+    assert found.files == {tmp_path / "card.zip/day/a.jpg": tmp_path / "card.zip/day/a.xmp"}
+    reasons = {Path(each.file).name: each.reason for each in found.skipped}
+    assert "--catalogue" in reasons.pop("captions.csv")
+    assert "Position from GPX" in reasons.pop("walk.gpx")
+    assert "Unpack" in reasons.pop("inner.zip")
+    assert reasons == {"cut.zip": "The zip archive is damaged or cut short."}
+
+
+def test_a_batch_is_named_after_its_folder_within_the_servers_limit():
+    now = datetime(2024, 5, 14, 9, 42, 7)
+    assert batch_name([Path("DCIM/a.jpg"), Path("DCIM/b.jpg")], now) == "DCIM, 14 May 2024 09:42:07"
+    assert len(batch_name([Path("x" * 200)], now)) == 100
 
 
 def test_an_export_never_takes_the_name_of_an_existing_file(tmp_path):

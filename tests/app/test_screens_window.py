@@ -7,8 +7,10 @@ from datetime import datetime
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
+from PIL import Image, ImageDraw
 
 from scenesift.settings import Settings
 from scenesift_client.api import Search
@@ -70,6 +72,16 @@ def test_a_stack_is_one_card_that_opens_its_frames_and_counts_them_all(user, ser
     user.state.open_photo(len(results.photos) - 1)
     assert user.find(f"{results.total} of {results.total}")
     assert not user.state.viewer.can_step(1)
+
+
+def test_flagging_a_stack_hides_all_its_frames_until_undone(user, server):
+    leader = user.grid.cards[0].photo
+    ids = sorted([leader.id, *leader.twins])
+
+    for hidden in (ids, []):
+        user.judge(0, "flag")
+        user.saved()
+        assert (len(ids), server.client.gone(ids)) == (3, hidden)
 
 
 def test_a_frame_opens_its_clip_at_its_offset(user, server, monkeypatch):
@@ -141,6 +153,84 @@ def test_added_files_join_the_incident_which_filters_the_search_and_its_export(
     user.state.export.folder = path
     user.click("KMZ")
     assert "Cannot save in" in str(user.until(lambda: user.state.export.saving.error))
+
+
+def test_a_zip_becomes_a_named_batch_whose_clock_and_positions_are_mended(user, server, tmp_path):
+    def fetch():
+        photo = named(server, "zipped.jpg")
+        return f"{photo.taken_at:%H:%M}", photo.latitude
+
+    with ZipFile(tmp_path / "card.zip", "w", ZIP_DEFLATED) as archive:
+        archive.writestr("day/zipped.jpg", jpeg(seed=30, taken="2024:05:14 11:00:00"))
+    point = '<trkpt lat="12.5" lon="40"><time>2024-05-14T15:00:00Z</time></trkpt>'
+    (tmp_path / "walk.gpx").write_text(f"<gpx><trk><trkseg>{point}</trkseg></trk></gpx>")
+    user.click("Add")
+    user.click("Automatic")
+    user.type("Team 2")
+    user.click("Use")
+    user.state.start_adding([tmp_path / "card.zip"])
+    rows = user.shell.add.batches
+    user.until(lambda: rows.batches and rows.batches[0].name == "Team 2")
+    user.find("1 of 1")
+    user.click(user.spot(rows, 100, rows.row_height / 2))
+
+    user.click("Shift clock")
+    user.click("Earlier")
+    fill(user, user.overlay.fields["Hours"], "1")
+    user.click("Shift")
+    user.click("Position from GPX")
+    user.click("Choose a GPX file")
+    picker = user.overlay
+    picker.address.field.text = str(tmp_path)
+    user.click(picker.address)
+    user.press("enter")
+    names = user.until(lambda: [e.path.name for e in picker.listing.entries if not e.is_folder])
+    assert names == ["walk.gpx"]
+    picker.listing.choose(len(picker.listing.entries) - 1)
+    fill(user, user.overlay.zone, "-5")
+    user.click("Position")
+    user.until(lambda: user.texts().count("Undo") == 2)
+    assert fetch() == ("10:00", 12.5)
+
+    for left, now in ((1, ("10:00", None)), (0, ("11:00", None))):
+        user.click("Undo")
+        user.until(lambda left=left: user.texts().count("Undo") == left)
+        assert fetch() == now
+
+
+def test_a_photo_is_marked_and_its_match_is_seen_in_full_detail(user, server, tmp_path):
+    image = Image.new("RGB", (4200, 600), "black")
+    for x in range(0, image.width, 2):
+        ImageDraw.Draw(image).line((x, 0, x, image.height), "white")
+    write_files(tmp_path, {"stripes.jpg": jpeg(image, position=HOUSTON)})
+    uploaded, _ = server.client.upload(tmp_path / "stripes.jpg")
+    user.until(lambda: uploaded.id in [photo.id for photo in user.state.search.results.photos])
+    user.state.search.results.revise(uploaded.id, {"region": (0.5, 0.4, 0.52, 0.6)})
+    open_photo(user, lambda photo: photo.id == uploaded.id)
+    picture = user.shell.photo.picture
+    assert {"Camera’s position", uploaded.usng} <= set(user.texts())
+
+    user.click("Zoom to match")
+    user.until(lambda: picture.details and not picture.note)
+    # The preview has half the pixels, so in it the stripes are an even grey.
+    x, y = user.spot(picture, *picture.box.centre)
+    levels = [int(user.colour_at(x + step, y)[:2], 16) for step in range(8)]
+    assert max(levels) - min(levels) > 128
+
+    user.click("Mark as priority")
+    user.click("Add a note")
+    user.type("Roof gone")
+    user.click("Save")
+    for grade in ("Minor", "Major"):
+        user.click(grade)
+    user.saved()
+    stored = server.client.photo(uploaded.id)
+    assert (stored.priority, stored.priority_note, stored.damage) == (True, "Roof gone", "major")
+    assert picture.framing.level > 0
+    user.click("Major")
+    user.saved()
+    assert server.client.photo(uploaded.id).damage is None
+    server.client.delete_photo(uploaded.id)
 
 
 def test_the_pencils_correct_text_time_and_position(user, server):
@@ -232,7 +322,7 @@ def test_signing_in_is_remembered_shows_what_the_role_allows_and_can_end(window,
         assert not user.grid.cards[0].actions.targets(user.grid.cards[0].action_row)
         open_photo(user, lambda _: True)
         user.type("f")
-        assert not {"Flag: hide", "Yes", "Add a keyword"} & set(user.texts())
+        assert not {"Flag: hide", "Yes", "Add a keyword", "Mark as priority"} & set(user.texts())
         assert (user.shell.photo.details.pencils, user.state.writes.count) == ({}, 0)
 
         accounts.revoke_tokens("vera")

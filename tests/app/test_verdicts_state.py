@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scenesift_client.api import RefusedError, Search, UnreachableError
-from tests.app.fakes import World
+from tests.app.fakes import World, make_photo
 
 VERDICTS = ("up", "down", "wrong", "flag")
 FAULTS = {"send": None, "lose": UnreachableError("down"), "refuse": RefusedError(403, "No.")}
@@ -28,6 +28,32 @@ def test_a_verdict_shows_at_once_and_a_second_tap_undoes_it(world, results):
     assert verdicts.on(photo) is None
     world.wait()
     assert world.client.verdict_on(3) is None
+
+
+@pytest.mark.parametrize("verdict", VERDICTS)
+@pytest.mark.parametrize("is_sent", [True, False])
+def test_a_stack_takes_a_verdict_whole_and_one_undo_leaves_it_as_it_was(world, verdict, is_sent):
+    client = world.client
+    client.photos[0] = make_photo(0, stack_size=3, twins=(7, 8))
+    client.give_feedback(8, Search("flood"), "down")
+    results = world.find("flood")
+
+    results.verdicts.toggle(results.photos[0], verdict)
+    if is_sent:
+        world.wait()
+        assert [client.verdict_on(n) for n in (0, 7, 8, 9)] == [verdict, verdict, verdict, None]
+    results.verdicts.undo(results.verdicts.last_given.photo_id)
+    world.wait()
+
+    assert [client.verdict_on(n) for n in (0, 7, 8)] == [None, None, "down"]
+
+
+def test_a_stacks_verdict_from_an_earlier_list_is_undone_on_all_its_frames(world):
+    world.client.photos[0] = photo = make_photo(0, stack_size=2, twins=(7,))
+    for _ in range(2):
+        world.find("flood").verdicts.toggle(photo, "down")
+        world.wait()
+    assert (world.client.changes, world.client.verdicts) == (4, {})
 
 
 def test_writes_keep_their_order_even_if_the_newest_job_always_runs_first(world, results):

@@ -103,7 +103,7 @@ class BatchDialog(Dialog):
         self._changes = ShortList()
         self._progress, self._trouble = ProgressLine(), Paragraph("", BODY, "no")
         self._rows = form()
-        super().__init__(batch.name, self._rows, width=600)
+        super().__init__(batch.name, self._rows, width=560)
         if not self._batches.changing.busy:
             self._batches.changing.cancel()
 

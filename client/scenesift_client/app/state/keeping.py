@@ -98,8 +98,7 @@ class Keeping:
         stand_in.concepts()
         stand_in.lessons()
         stand_in.batches()
-        for layer in stand_in.layers():
-            stand_in.districts(layer.id)
+        stand_in.layers()
         base = stand_in.base_map()
         total = client.search(frames, limit=1).total
         topic, standing = sifting.topic_of(search), client.feedback(search)

@@ -96,6 +96,9 @@ class Shelf:
                 self._start_afresh()
         return None
 
+    def knows(self, name: str) -> bool:
+        return name in self._facts
+
     def note(self, name: str, fact: object) -> None:
         if (body := _converter.dumps(fact)) != self._facts.get(name):
             with self._using():

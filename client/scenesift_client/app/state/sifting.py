@@ -125,7 +125,9 @@ def cluster(photos: Iterable[Photo], zoom: int) -> list[tuple[Pin, set[int]]]:
     for latitude, longitude, members in sorted(groups, key=lambda group: -len(group[2])):
         places = Counter(photo.place for photo in members)
         place = members[0].place if len(places) == 1 else None
-        pin = Pin(f"{KEPT_PIN}{zoom}/{members[0].id}", latitude, longitude, len(members), place)
+        pin = Pin(
+            f"{KEPT_PIN}{zoom}/{members[0].id}", latitude, longitude, len(members), place, 0, None
+        )
         pins.append((pin, {photo.id for photo in members}))
     return pins
 

@@ -229,7 +229,14 @@ class StandIn(Client):
         return self._remembered("batches", list[Batch], super().batches)
 
     def layers(self) -> list[Layer]:
-        return self._remembered("layers", list[Layer], super().layers)
+        def with_districts() -> list[Layer]:
+            listed = Client.layers(self)
+            for layer in listed:
+                if layer.districts and not self.shelf.knows(f"districts/{layer.id}"):
+                    self.districts(layer.id)
+            return listed
+
+        return self._remembered("layers", list[Layer], with_districts)
 
     def districts(self, layer_id: int) -> list[District]:
         fetch = partial(super().districts, layer_id)
