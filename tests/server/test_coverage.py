@@ -55,7 +55,8 @@ def test_a_view_gives_what_counting_each_photo_would(seed, zoom, centre):
     ids = np.append(ids, scene.put(*scatter(random, centre, 30, 100)))
     scene.put(*scatter(random, centre, spread, 20), ids[::15])
     taken = random.random(300) < 0.8
-    found = Found(taken & (random.random(300) < 0.4), taken)
+    matched = taken & (random.random(300) < 0.4)
+    found = Found(scene.atlas.marking(ids[matched]), scene.atlas.in_order(taken))
     south, north = np.clip([centre[0] - spread, centre[0] + spread], -90, 90)
     west, east = (np.array([-spread, spread]) + centre[1] + 180) % 360 - 180
     view, placed = Area(west, south, east, north), scene.atlas.placed()
@@ -65,7 +66,7 @@ def test_a_view_gives_what_counting_each_photo_would(seed, zoom, centre):
 
     def counts(some):
         kept = some[taken[some]]
-        return found.matched[some].sum(), len(kept), START + timedelta(seconds=int(kept.max()))
+        return matched[some].sum(), len(kept), START + timedelta(seconds=int(kept.max()))
 
     in_view = view.holds(scene.columns.latitude, scene.columns.longitude)
     assert (covered.matches, covered.taken, covered.latest) == counts(ids[in_view])

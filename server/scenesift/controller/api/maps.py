@@ -44,6 +44,8 @@ def get_map(user: Viewer, server: Server) -> MapOut:
 @router.put("/map", response_model=MapOut)
 def set_map(body: MapChanges, user: Admin, server: Server, write: Write) -> Response:
     """Switch OpenStreetMap on or off. While it is on, its servers see where the team looks."""
+    # A large layer takes seconds to load, which must not happen while writers wait.
+    _source(server)
 
     def switch(db: Session) -> Outcome:
         collection(db).openstreetmap = body.openstreetmap

@@ -72,7 +72,8 @@ class _Frame:
 
 def draw_map(sheet: Sheet, summary: Summary, tiles: TileSource) -> None:
     located = ~np.isnan(summary.latitudes)
-    if not len(summary.coverage.ids):
+    # With matches that it could not show, a map of the other photos would mislead.
+    if len(located) and not located.any():
         sheet.heading("Where", "", above=20)
         sheet.paragraph("None of these photos has a position, so there is no map.", look.BODY)
         return

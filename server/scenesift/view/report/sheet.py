@@ -51,7 +51,7 @@ class Sheet:
         """Turn the page unless this much more fits on it, and say whether it was turned."""
         if is_full := self.y + height > _BOTTOM:
             self._end_page()
-        return is_full
+        return bool(is_full)
 
     def heading(self, title: str, note: str, *, above: float) -> None:
         """Start a section, on the same page as the first `above` points of it."""

@@ -16,6 +16,8 @@ POINT, LINE, AREA = 0, 1, 2
 
 # An edge that spans more degrees than this goes the short way, across 180°.
 _LONGEST_EDGE = 270
+# Reprojected files overshoot by a hair.
+_POLE = 90.000001
 
 
 def read_geometry(geometry: object) -> Geometry | None:
@@ -34,10 +36,8 @@ def read_geometry(geometry: object) -> Geometry | None:
     return (shapely.multilinestrings if dimensions == {LINE} else shapely.multipoints)(parts)
 
 
-def area_of(shape: Geometry) -> Geometry | None:
-    """Give the shape without its points and lines, if anything is left."""
-    if shapely.get_dimensions(shape) != AREA:
-        return None
+def area_of(shape: Geometry) -> Geometry:
+    """Give the shape without its points and lines."""
     if shape.geom_type != "GeometryCollection":
         return shape
     parts = shapely.get_parts(shape)
@@ -84,15 +84,17 @@ def _middle(ring: NDArray[np.float64]) -> float:
 def _positions(listed: list[Any]) -> NDArray[np.float64]:
     """Where the line crosses 180°, its longitudes run on beyond it."""
     positions = np.array([(x, y) for x, y, *_ in listed], float)
-    if positions.ndim != 2 or not np.isfinite(positions).all():
+    if positions.ndim != 2:
         raise ValueError
-    # Maps of the Pacific count longitudes up to 360.
-    if (outside := (np.abs(positions) > (360, 90.000001)).any(axis=1)).any():
-        x, y = positions[outside.argmax()]
+    (west, south), (east, north) = positions.min(axis=0).tolist(), positions.max(axis=0).tolist()
+    # Maps of the Pacific count longitudes up to 360. NaN fails these comparisons.
+    if not (-360 <= west <= east <= 360 and -_POLE <= south <= north <= _POLE):
+        x, y = positions[(np.abs(positions) <= (360, _POLE)).all(axis=1).argmin()]
         raise UnreadableFileError(
             f"{x:.10g}, {y:.10g} is not a longitude and a latitude. {SAVE_AS_DEGREES}"
         )
-    if np.ptp(longitudes := positions[:, 0]) > _LONGEST_EDGE:
+    if east - west > _LONGEST_EDGE:
+        longitudes = positions[:, 0]
         steps = np.abs(np.diff(longitudes))
         unwrapped = np.unwrap(longitudes, period=360)
         # A step of 360 alone is the edge of a shape that goes round the world.

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Any, BinaryIO
 
+import numpy as np
 import shapely
 from sqlalchemy import delete, func, insert, select
 from sqlalchemy.orm import Session
@@ -35,7 +36,8 @@ class NewLayer:
 def read_layer(file: BinaryIO, filename: str, *, name: str | None, label: str | None) -> NewLayer:
     """Do the slow part of adding a layer, outside any transaction."""
     features = read_geojson(file.read(MAX_LAYER_BYTES + 1), label)
-    areas = [(each.name, area) for each in features if (area := area_of(each.shape)) is not None]
+    names, shapes = zip(*features, strict=True)
+    areas = [(names[n], area_of(shapes[n])) for n in np.flatnonzero(shapely.area(shapes))]
     if len(areas) > MAX_DISTRICTS:
         raise TooLargeError(f"The layer is over the limit of {MAX_DISTRICTS:,} polygons.")
     districts = [
@@ -44,8 +46,8 @@ def read_layer(file: BinaryIO, filename: str, *, name: str | None, label: str | 
         for number, (area_name, area) in enumerate(areas, 1)
     ]
     lines = (
-        f"{_BEFORE_NAME}{json.dumps(each.name)}{_BEFORE_SHAPE}{shapely.to_geojson(each.shape)}}}"
-        for each in features
+        f"{_BEFORE_NAME}{json.dumps(each)}{_BEFORE_SHAPE}{shape}}}"
+        for each, shape in zip(names, shapely.to_geojson(shapes), strict=True)
     )
     content = gzip.compress((_HEAD + ",\n".join(lines) + _TAIL).encode(), 3, mtime=0)
     name = as_name(name) or as_name(PurePath(filename).stem) or "Layer"

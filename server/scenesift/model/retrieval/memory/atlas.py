@@ -4,7 +4,7 @@ A photo's code interleaves the bits of its web-mercator column and row (Z-order)
 their codes, the photos of any cell of the map, at any zoom, lie side by side.
 """
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scenesift.model.library.schema import join_time
-from scenesift.model.retrieval.memory.columns import Columns, Ids, grown
+from scenesift.model.retrieval.memory.columns import Columns, Ids, Mask, grown
 
 # At level n the world is 2**n cells wide. These finest cells are 4 cm.
 LEVELS = 30
@@ -73,7 +73,8 @@ def stamps_of(columns: Columns, ids: Ids) -> Ids:
     offsets = columns.local_seconds[ids] - columns.utc_seconds[ids] + _UTC
     seconds = np.floor(columns.seconds(ids)) + (_EPOCH - _YEAR_ZERO).total_seconds()
     whole_seconds = np.nan_to_num(seconds).astype(np.int64)
-    return whole_seconds << _OFFSET_BITS | np.nan_to_num(offsets).round().astype(np.int64)
+    zones: Ids = np.nan_to_num(offsets).round().astype(np.int64)
+    return np.asarray(whole_seconds << _OFFSET_BITS | zones)
 
 
 def time_of(stamp: int) -> datetime | None:
@@ -130,9 +131,10 @@ class Atlas:
 
     def __init__(self, columns: Columns) -> None:
         self._columns = columns
-        # By id. A code is stored plus one, so that 0 is no position.
+        # By id. Codes and rows are stored plus one, so that 0 is no position.
         self._codes, self._stamps = np.zeros(0, np.int64), np.zeros(0, np.int64)
         self._moved = np.zeros(0, bool)
+        self._row_of = np.zeros(0, np.int32)
         self._placed = self._read(np.zeros(0, np.int64))
         self._remembered: dict[Hashable, Ids] = {}
         self._remembered_rows = 0
@@ -141,7 +143,7 @@ class Atlas:
         columns, rows = self._columns, len(self._columns.exists)
         is_first = not len(self._codes)
         self._codes, self._stamps = grown(self._codes, rows), grown(self._stamps, rows)
-        self._moved = grown(self._moved, rows)
+        self._moved, self._row_of = grown(self._moved, rows), grown(self._row_of, rows)
         located = columns.exists[changed] & ~np.isnan(columns.latitude[changed])
         ids, codes = changed[located], np.zeros(len(changed), np.int64)
         codes[located] = 1 + interleave(
@@ -160,10 +162,28 @@ class Atlas:
                 kept = kept.only(np.flatnonzero(~stale))
             new = self._read(ids[np.argsort(self._codes[ids])])
             rows = kept.codes.searchsorted(new.codes)
-            self._placed = Placed._make(map(np.insert, kept, [rows] * len(new), new))
+            pairs: Iterable[tuple[np.ndarray, ...]] = zip(kept, new, strict=True)
+            self._placed = Placed._make(np.insert(old, rows, more) for old, more in pairs)
+            self._row_of[self._moved] = 0
+            self._row_of[self._placed.ids] = np.arange(1, len(self._placed.ids) + 1, dtype=np.int32)
             self._moved[:] = False
             self._forget()
         return self._placed
+
+    def in_order(self, by_id: Mask) -> Mask:
+        """Give a mask of existing photos in the order of `placed`."""
+        ids = self.placed().ids
+        is_all = np.count_nonzero(by_id) == np.count_nonzero(self._columns.exists)
+        return np.ones(len(ids), bool) if is_all else by_id.take(ids)
+
+    def marking(self, ids: Ids) -> Mask:
+        """Mark existing photos in the order of `placed`."""
+        count = len(self.placed().ids)
+        if len(ids) == np.count_nonzero(self._columns.exists):
+            return np.ones(count, bool)
+        mask = np.zeros(count + 1, bool)
+        mask[self._row_of.take(ids)] = True
+        return mask[1:]
 
     def rows_in(self, region: Hashable, find: Callable[[Placed], Ids]) -> Ids:
         """Give the rows of `placed` that `find` chooses, which are kept until a photo moves."""

@@ -49,7 +49,7 @@ class Census(NamedTuple):
     confirmed: Mask
     stamps: Ids
 
-    def count(self, name: str, rows: Ids) -> AreaCount:
+    def count_in(self, name: str, rows: Ids) -> AreaCount:
         rows = rows[self.taken[rows]]
         matches = Tally.of(self.confirmed[rows[self.matched[rows]]])
         return AreaCount(name, matches, len(rows), time_of(int(self.stamps[rows].max(initial=0))))
@@ -59,7 +59,7 @@ class Census(NamedTuple):
         is_left = self.taken.copy()
         for rows in groups:
             is_left[rows] = False
-        return [self.count(name, np.flatnonzero(is_left))] if is_left.any() else []
+        return [self.count_in(name, np.flatnonzero(is_left))] if is_left.any() else []
 
 
 def most_first(counts: Iterable[AreaCount]) -> list[AreaCount]:
@@ -83,6 +83,6 @@ def count_towns(
             area = f", {town.region or town.country}" if town else ""
             parts[f"{names[number]}{area}"].append(inside)
     towns = {name: np.concatenate(rows) for name, rows in parts.items()}
-    counts = most_first(census.count(name, rows) for name, rows in towns.items())
+    counts = most_first(census.count_in(name, rows) for name, rows in towns.items())
     counts = [each for each in counts[:MAX_PLACES] if each.matches.total]
     return counts, census.count_rest("Elsewhere", (towns[each.name] for each in counts))

@@ -16,10 +16,13 @@ _CELL_PIXELS, _CELL_LEVELS = 8, 5
 
 
 class Found(NamedTuple):
-    """By id: the photos that match a search, and those taken within its filters."""
+    """In the atlas's order: the photos that match a search, and those taken within its filters."""
 
     matched: Mask
     taken: Mask
+
+    def only(self, rows: Ids | slice) -> "Found":
+        return Found(self.matched[rows], self.taken[rows])
 
 
 @dataclass(frozen=True)
@@ -45,37 +48,34 @@ class Coverage:
 
 
 def count_spans(placed: Placed, taken: Mask, starts: Ids, ends: Ids) -> tuple[Ids, Ids]:
-    """Count the photos taken in spans of rows, and give each span's latest stamp."""
-    kept = taken.take(placed.ids)
-    counts, stamps = ends - starts, placed.stamps
-    if not kept.all():
-        counts, stamps = _reduce(np.add, kept.astype(np.int32), starts, ends), stamps * kept
-    return counts, _reduce(np.maximum, stamps, starts, ends)
+    """Count the photos taken in spans of rows, and give each span's latest stamp.
 
-
-def _reduce(operation: np.ufunc, values: np.ndarray, starts: Ids, ends: Ids) -> Ids:
-    """Give 0 for an empty span. Spans must not overlap."""
+    Each span must hold one such photo, and none may overlap another.
+    """
+    stamps = placed.stamps
+    if not taken.all():
+        rows = np.flatnonzero(taken)
+        starts, ends, stamps = rows.searchsorted(starts), rows.searchsorted(ends), stamps.take(rows)
     edges = np.union1d(starts, ends)
-    edges = edges[edges < len(values)]
-    pieces = np.append(operation.reduceat(values, edges, dtype=values.dtype), 0)
-    return np.where(starts < ends, pieces[edges.searchsorted(starts)], 0)
+    edges = edges[edges < len(stamps)]
+    return ends - starts, np.maximum.reduceat(stamps, edges)[edges.searchsorted(starts)]
 
 
 def cover(placed: Placed, found: Found, *, zoom: int, view: Area | None) -> Coverage:
     """Sum up the photos in `view`. The cells grow as far as it takes to keep them few."""
     if view:
-        placed = placed.only(placed.around(view))
-    kept = found.taken.take(placed.ids)
-    if view:
-        kept &= view.holds(placed.latitudes, placed.longitudes)
+        near = placed.around(view)
+        placed, found = placed.only(near), found.only(near)
+    kept = found.taken & view.holds(placed.latitudes, placed.longitudes) if view else found.taken
     if not kept.all():
-        placed = placed.only(np.flatnonzero(kept))
+        rows = np.flatnonzero(kept)
+        placed, found = placed.only(rows), found.only(rows)
     coarser, starts = 0, run_starts(placed.codes, zoom + _CELL_LEVELS)
     while len(starts) > MAX_CELLS:
         coarser += 1
         starts = starts[run_starts(placed.codes[starts], zoom + _CELL_LEVELS - coarser)]
     taken = np.diff(starts, append=len(placed.ids))
-    matches = np.add.reduceat(found.matched.take(placed.ids), starts, dtype=np.int32)
+    matches = np.add.reduceat(found.matched, starts, dtype=np.int32)
     stamps = np.maximum.reduceat(placed.stamps, starts)
     middles = (
         (np.add.reduceat(each, starts) / taken).round(7).tolist()

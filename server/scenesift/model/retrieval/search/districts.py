@@ -55,11 +55,10 @@ def in_district(db: Session, index: Index, district_id: int) -> Mask:
 
 def count_districts(db: Session, index: Index, layer_id: int, found: Found) -> list[DistrictCount]:
     placed, counts = index.atlas.placed(), []
-    matched, taken = found.matched.take(placed.ids), found.taken.take(placed.ids)
     for district in layers.districts_of(db, layer_id):
         rows = rows_in(index, district)
-        rows = rows[taken[rows]]
+        rows = rows[found.taken[rows]]
         latest = time_of(int(placed.stamps[rows].max(initial=0)))
-        matches = int(np.count_nonzero(matched[rows]))
+        matches = int(np.count_nonzero(found.matched[rows]))
         counts.append(DistrictCount(district.id, district.name, matches, len(rows), latest))
     return counts

@@ -89,20 +89,20 @@ def cluster(
     """Put each match in one pin, biggest pin first. `view` leaves out those elsewhere."""
     level = zoom + _CELL_LEVELS
     if view:
-        placed = placed.only(placed.around(view, level, _MARGIN_CELLS))
-    is_match = found.matched.take(placed.ids)
-    matches = placed if is_match.all() else placed.only(np.flatnonzero(is_match))
-    if not len(matches.ids):
+        near = placed.around(view, level, _MARGIN_CELLS)
+        placed, found = placed.only(near), found.only(near)
+    rows = slice(None) if found.matched.all() else np.flatnonzero(found.matched)
+    if not len(codes := placed.codes[rows]):
         return []
     # These are in the order of the codes, and `cells` and what follows row by row.
-    starts = atlas.run_starts(matches.codes, level)
-    lengths = np.diff(starts, append=len(matches.ids))
-    x, y = atlas.separate(matches.codes[starts] >> 2 * (atlas.LEVELS - level))
+    starts = atlas.run_starts(codes, level)
+    lengths = np.diff(starts, append=len(codes))
+    x, y = atlas.separate(codes[starts] >> 2 * (atlas.LEVELS - level))
     cells, order, cell_of = np.unique(y * _ROW + x, return_index=True, return_inverse=True)
     sizes = lengths[order]
     latitude, longitude = (
-        np.add.reduceat(each, starts)[order] / sizes
-        for each in (matches.latitudes, matches.longitudes)
+        np.add.reduceat(each[rows], starts)[order] / sizes
+        for each in (placed.latitudes, placed.longitudes)
     )
     owners, joined = _join_crowded(cells, sizes, *atlas.project(latitude, longitude, level))
     counts = np.bincount(owners, sizes, len(cells))
@@ -111,8 +111,9 @@ def cluster(
         raise InvalidInputError(
             f"That would be more than {MAX_PINS:,} pins. Zoom out, or give a `view`."
         )
-    place = matches.places[starts + lengths // 2][order]
-    is_there = matches.places == np.repeat(place[owners[cell_of]], lengths)
+    numbers = placed.places[rows]
+    place = numbers[starts + lengths // 2][order]
+    is_there = numbers == np.repeat(place[owners[cell_of]], lengths)
     there = np.add.reduceat(is_there, starts, dtype=np.int32)[order]
     is_named = np.bincount(owners, there, len(cells)) >= _PLACE_SHARE * counts
     in_cells, stamps = count_spans(placed, found.taken, *_spans(placed, cells, level))

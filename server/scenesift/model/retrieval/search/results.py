@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
-from sqlalchemy import select
+from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
 from scenesift.model.library import usng
@@ -73,7 +73,7 @@ _CAMERA_AND_MARKS = (
     *(Photo.position_source, Photo.altitude_metres, Photo.height_metres, Photo.heading_degrees),
     *(Photo.pitch_degrees, Photo.priority, Photo.priority_note, Photo.damage),
 )
-_COLUMNS = (
+_COLUMNS: Select[*tuple[Any, ...]] = (
     select(
         *(Photo.id, File.filename, Photo.offset_seconds, Photo.local_time),
         *(Photo.utc_offset_seconds, Photo.latitude, Photo.longitude, Photo.place),

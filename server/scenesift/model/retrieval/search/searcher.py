@@ -17,7 +17,7 @@ from scenesift.model.library.content import photos, vectors
 from scenesift.model.library.knowledge.feedback import Topic
 from scenesift.model.library.layers import layers
 from scenesift.model.library.library import Library
-from scenesift.model.retrieval.memory.columns import Ids, Mask
+from scenesift.model.retrieval.memory.columns import Mask
 from scenesift.model.retrieval.memory.index import Index
 from scenesift.model.retrieval.memory.scan import (
     NO_SCORE,
@@ -112,7 +112,8 @@ class Searcher:
 
     def found(self, db: Session, search: Search) -> Found:
         """Call this and `taken` inside `current`."""
-        return Found(self._mask_of(self._match(db, search).ids), self.taken(db, search))
+        atlas, ids = self.index.atlas, self._match(db, search).ids
+        return Found(atlas.marking(ids), atlas.in_order(self.taken(db, search)))
 
     def taken(self, db: Session, search: Search) -> Mask:
         """Mark the photos within the filters on time, place and origin.
@@ -201,11 +202,8 @@ class Searcher:
         return matches
 
     def _in_pin(self, pin_id: str) -> Mask:
-        return self._mask_of(pins.in_pin(self.index.atlas.placed(), pin_id))
-
-    def _mask_of(self, ids: Ids) -> Mask:
         mask = np.zeros(len(self.index.columns.exists), bool)
-        mask[ids] = True
+        mask[pins.in_pin(self.index.atlas.placed(), pin_id)] = True
         return mask
 
     def _like(self, db: Session, photo_id: int) -> Detector:

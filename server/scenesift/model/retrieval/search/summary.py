@@ -112,7 +112,7 @@ def summarise(results: Results, layer_id: int | None) -> Summary:
         grades=[(each, Tally.of(confirmed[grades == GRADES[each]])) for each in reversed(Damage)],
         priority=Tally.of(confirmed[priority]),
         coverage=placed.only(np.flatnonzero(census.taken)),
-        everywhere=by_id.count("Everywhere", every_id),
+        everywhere=by_id.count_in("Everywhere", every_id),
         places=places,
         elsewhere=elsewhere,
         unlocated=by_id.count_rest("No position", [placed.ids]),
@@ -137,7 +137,7 @@ def _count_districts(
     # Of a district outside the area asked for, the search can say nothing.
     is_local = search.area or search.pin or search.district is not None or search.located is False
     for district, rows in zip(districts, groups, strict=True):
-        count = census.count(district.name, rows)
+        count = census.count_in(district.name, rows)
         if count.taken or not is_local or district.id == search.district:
             counts.append(count)
             corners += [(district.west, district.south), (district.east, district.north)]
