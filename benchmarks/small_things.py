@@ -19,6 +19,7 @@ from PIL import Image
 from sqlalchemy import func, select
 
 from benchmarks.harness import empty_home, serving, upload_all
+from benchmarks.quality import ABSENT
 from scenesift.model.learning.metrics import average_precision
 from scenesift.model.library.library import open_library
 from scenesift.model.library.media.parts import TILES
@@ -76,7 +77,9 @@ def report(title: str, client: Client, frames: dict[int, Frame], queries: Iterab
             f"  {query:20} AP {precisions[-1]:.3f}  found {len(right)} of {sum(ranked)}, "
             f"{outlined} outlined; {false} of {empty} with no incident"
         )
-    print(f"  MAP {mean(precisions):.3f}, false matches {mean(false_shares):.2%}", flush=True)
+    print(f"  MAP {mean(precisions):.3f}, false matches {mean(false_shares):.2%}")
+    absent = [frames[photo.id].shows is None for q in ABSENT for photo in client.photos(Search(q))]
+    print(f"  for absent things: {sum(absent) / len(ABSENT) / empty:.2%}", flush=True)
 
 
 def _upload(client: Client, frames: list[Frame]) -> dict[int, Frame]:

@@ -19,6 +19,7 @@ from scenesift.model.library.schema import Photo, Task, Tiles
 from scenesift.model.library.work import tasks
 from scenesift.model.retrieval.search.filters import Search
 from scenesift.model.retrieval.search.searcher import Searcher
+from tests.clips import clip
 from tests.pictures import difference, jpeg, random_image
 from tests.samples import HOUSTON, NEW_ORLEANS, sample_image
 from tests.server.test_accounts import on_one_database
@@ -73,6 +74,15 @@ def test_tiles_are_cut_from_the_upright_frame():
     tile = cut_tiles(BytesIO(sideways), None, GRID)[3]
 
     assert difference(tile, upright.crop(GRID[3].box(*LARGE)).resize(tile.size)) < 3
+
+
+def test_a_frames_tiles_are_cut_from_that_moment_of_the_clip():
+    first, second = (random_image(seed, LARGE) for seed in (1, 2))
+    content = clip([first] * 3 + [second], preset="ultrafast")
+
+    tile = cut_tiles(BytesIO(content), 0.25, GRID)[5]
+
+    assert difference(tile, second.crop(GRID[5].box(*LARGE)).resize(tile.size)) < 5
 
 
 @on_one_database

@@ -34,6 +34,8 @@ from scenesift.view.problems import explain
 _RETRY_SECONDS = 2
 # After an outage the other workers look dead, until they too have connected again.
 _RECONNECTING_SECONDS = 3 * _RETRY_SECONDS
+# Tiles would otherwise slow the next of a run of uploads, or the end of `scenesift import`.
+_QUIET_BEFORE_TILES_SECONDS = 2
 
 logger = logging.getLogger(__name__)
 # During an outage each thread would log a traceback five times a second. The sweep says it once.
@@ -67,6 +69,7 @@ class Worker:
         # Kinds whose batch ended without being able to say so in the database.
         self._unreleased: set[Kind] = set()
         self._last_outage = -math.inf
+        self._last_busy = time.monotonic()
         self._huey = _open_queue(settings, library)
         self._nudge = self._huey.task(name="run_batch")(lambda kind: self._run_batch(Kind(kind)))
         self._huey.periodic_task(crontab(), name="tidy")(lambda: self._tidy())
@@ -118,6 +121,8 @@ class Worker:
             logger.warning("Could not %s a batch: %s", kind, _cause(error))
             self._unreleased.add(kind)
             return
+        if kind != Kind.TILE:
+            self._last_busy = time.monotonic()
         del self._running[kind]
         # Waiting for the next sweep would leave the cores idle between batches.
         with suppress(Exception):
@@ -135,10 +140,12 @@ class Worker:
         return time.monotonic() - self._last_outage > _RECONNECTING_SECONDS
 
     def _sweep(self) -> None:
-        database = self._library.database
+        database, free = self._library.database, [k for k in Kind if k not in self._running]
+        if self._running or time.monotonic() - self._last_busy < _QUIET_BEFORE_TILES_SECONDS:
+            free = [kind for kind in free if kind != Kind.TILE]
         with database.reading() as db:
             dead = tasks.dead_holders(db) if self._has_settled() else []
-            due = [kind for kind in Kind if kind not in self._running and tasks.is_due(db, kind)]
+            due = [kind for kind in free if tasks.is_due(db, kind)]
         if dead:
             with database.writing() as db:
                 tasks.expire(db, dead)

@@ -21,6 +21,8 @@ def handicap(tiles: int) -> float:
 
 def pool(whole: Floats, tiles: Floats) -> tuple[Floats, Views]:
     """Give each photo's log-odds, and the view that they come from. Tiles are the last axis."""
-    closer = tiles.max(axis=-1) - np.float32(handicap(tiles.shape[-1]))
-    views = np.where(closer > whole, tiles.argmax(axis=-1) + 1, 0)
+    best = tiles.argmax(axis=-1)
+    # Along so short an axis this is much quicker than `max`.
+    closer = np.take_along_axis(tiles, best[..., None], -1)[..., 0] - handicap(tiles.shape[-1])
+    views = np.where(closer > whole, best + 1, 0)
     return np.maximum(whole, closer), views.astype(np.uint8)

@@ -73,7 +73,7 @@ class Index:
             self.corrections.clear()
         encoded = np.flatnonzero(self.vectors.encoded)
         sample = sample_of(encoded, self._encoded_numbers[encoded])
-        tiled = tiled_sample_of(self.tiles.ids, self.tiles.numbers(self.tiles.ids))
+        tiled = tiled_sample_of(self.tiles.ids, self.tiles.numbers(self.tiles.ids), len(encoded))
         resampled = self.revision < 0 or not (
             np.array_equal(sample, self.sample_ids)
             and np.array_equal(tiled, self._tiled_sample_ids)
