@@ -11,7 +11,7 @@ from typing import Any
 from PIL import Image
 
 from benchmarks.harness import empty_home, serving, upload_all
-from scenesift_client.api import Client
+from scenesift_client.api import Client, Search
 from scenesift_client.app.runtime import start_kivy
 
 _SIZE = 960, 600
@@ -32,12 +32,15 @@ def shoot(user: Any, path: Path) -> None:
 
 def tour(user: Any, cable: Any, folder: Path) -> None:
     user.results(q="")
-    shoot(user, folder / "search.jpg")
     user.click("Synced")
     user.click("Keep this search offline")
     user.until(lambda: any(kept.complete for kept in user.app.device.shelf.searches), 120)
     user.press("escape")
 
+    user.type("/")
+    user.search("rocket or astronaut or cat or coffee")
+    shoot(user, folder / "search.jpg")
+    user.press("escape")
     user.type("/")
     user.search("rocket")
     user.click(user.grid.cards[0])
@@ -63,6 +66,8 @@ def main(folder: Path) -> None:
         # The tests have no type annotations, so they are kept out of mypy's sight.
         samples = import_module("tests.samples").write_samples(settings.home / "samples")
         upload_all(direct, sorted(samples.iterdir()))
+        rocket = next(each for each in direct.photos(Search()) if each.filename == "rocket.jpg")
+        direct.mark(rocket.id, priority=True)
         start_kivy(settings.home / "kivy")
         from kivy.base import runTouchApp
 

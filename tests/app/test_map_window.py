@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from scenesift_client.api import Search
+from scenesift_client.api import Client, Search
 from scenesift_client.app.state.pictures import photo_source
 from tests.samples import HOUSTON, NEW_ORLEANS
 
@@ -144,3 +144,27 @@ def test_the_matched_part_the_direction_and_the_wait_for_a_closer_look_are_shown
     assert east[2] - east[0] > west[2] - west[0] + 40
     user.click("Look at these first")
     user.find("3 photos await a closer look. Next in line.")
+
+
+def test_a_viewer_opens_saved_searches_but_is_offered_no_changes(window, server, tmp_path):
+    from tests.app.driver import Driver
+
+    accounts = server.client.accounts
+    server.client.save_search("Cats", Search("cat"))
+    accounts.add_user("val", "viewer")
+    with Client(server.url, accounts.add_token("val").token) as client:
+        user = Driver(client, tmp_path)
+        try:
+            user.until(lambda: user.state.account.role)
+            user.click("Saved")
+            assert len(user.find("Cats").parent.children) == 1
+            assert "Save" not in user.texts()
+            user.click("Cats")
+            results = user.results(q="cat")
+            results.first_page = replace(results.first_page, awaiting_closer_look=1)
+            user.state.backend.changed()
+            user.find("1 photo awaits a closer look. Small things may be missed.")
+            assert not {"Layers", "Look at these first"} & set(user.texts())
+        finally:
+            user.close()
+            accounts.remove_user("val")
