@@ -57,7 +57,7 @@ def test_an_unreadable_file_is_set_aside_whole_and_the_user_is_told(name, silent
         damaged = tablet.device.damaged
         (file,) = damaged.listed
         assert file.path.read_bytes() == rubbish
-        assert tablet.device.banner[0].endswith("was damaged")
+        assert tablet.device.banner[0].endswith("damaged")
         assert len(tablet.writes.waiting) == (0 if name == "outbox.sqlite" else len(writes))
         damaged.acknowledge()
         assert damaged.news is None

@@ -9,6 +9,7 @@ from dataclasses import replace
 from datetime import UTC, date, datetime
 from threading import Event
 from types import SimpleNamespace
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
@@ -307,6 +308,16 @@ def test_a_kept_district_reopens_with_its_coverage_and_the_newest_layers(
     tablet.state.map.reload_base()
     version = base.client.base_map().version
     tablet.until(lambda: shelf.searches[0].map_version == version and shelf.searches[0].complete)
+    export, reports = tablet.state.export, []
+    export.begin(wanted)
+    assert tablet.until(lambda: export.layers) == layers
+    export.layer, export.folder = layers[1], tmp_path
+    proxy.fate = lambda asked: (
+        reports.append(asked.path) or 500 if "/report" in asked.path else None
+    )
+    export.save("pdf")
+    asked = parse_qs(urlsplit(tablet.until(lambda: reports)[0]).query)
+    assert (asked["layer"], asked["district"]) == ([str(layers[1].id)], [str(district.id)])
     proxy.cut()
 
     tablet = start()

@@ -208,7 +208,7 @@ def test_a_photo_is_marked_and_its_match_is_seen_in_full_detail(user, server, tm
     user.state.search.results.revise(uploaded.id, {"region": (0.5, 0.4, 0.52, 0.6)})
     open_photo(user, lambda photo: photo.id == uploaded.id)
     picture = user.shell.photo.picture
-    assert {"Camera’s position", uploaded.usng} <= set(user.texts())
+    assert user.find(f"USNG {uploaded.usng}").detail == "Camera’s position · its GPS"
 
     user.click("Zoom to match")
     user.until(lambda: picture.details and not picture.note)

@@ -15,7 +15,7 @@ from scenesift_client.app.state.box import Box
 from scenesift_client.app.state.root import AppState
 from scenesift_client.app.state.wording import counted, progress_text
 from scenesift_client.app.ui.base import Column, Label, Painted, Panel, Paragraph, Row, Rule
-from scenesift_client.app.ui.controls import Button
+from scenesift_client.app.ui.controls import TARGET, Button
 from scenesift_client.app.ui.focus import focus
 from scenesift_client.app.ui.form import side_by_side
 from scenesift_client.app.ui.notices import EmptyState, Notice
@@ -24,6 +24,8 @@ from scenesift_client.app.ui.text import BODY, BODY_BOLD, CAPTION, HEADING
 
 _MAX_WIDTH = 800
 _INVITATION_HEIGHT = 240
+_HEADING_ROOM = 170
+_BATCH_HINT = "Open one to shift its clock, or to position it from a GPX track."
 
 
 class Bar(Painted):
@@ -44,16 +46,14 @@ class AddScreen(Column):
             "", self._choose_incident, icon="folder_marker_outline", trailing="menu_down"
         )
         self._batch = Button("", lambda: NameDialog(self._adding).open(), trailing="pencil_outline")
-        header = Row(
-            Label("Add photos", HEADING),
-            Label("Batch", BODY, "muted", snug=True),
-            self._batch,
-            Label("Incident", BODY, "muted", snug=True),
-            self._incident,
-            background="surface",
-            padding=(dp(16), dp(12)),
-            spacing=dp(12),
-            fit="height",
+        self._choices = [
+            Row(Label(name, BODY, "muted", snug=True), button, spacing=dp(12), fit="width height")
+            for name, button in (("Batch", self._batch), ("Incident", self._incident))
+        ]
+        self._title = Row(size_hint_y=None, height=dp(TARGET), spacing=dp(12))
+        self._heading = Label("Add photos", HEADING)
+        self._header = Column(
+            background="surface", padding=(dp(16), dp(12)), spacing=dp(8), fit="height"
         )
         self._invitation = EmptyState()
         self._invitation.size_hint_min_y = dp(_INVITATION_HEIGHT)
@@ -84,16 +84,19 @@ class AddScreen(Column):
             spacing=dp(12),
         )
         self.batches = BatchList(self._open_batch)
-        self._hint = Paragraph("", CAPTION, "muted", max_lines=2)
+        hint = Paragraph(_BATCH_HINT, CAPTION, "muted", max_lines=2)
         self._earlier = Panel(
-            Column(Paragraph("Batches", BODY_BOLD), self._hint, fit="height"),
+            Column(Paragraph("Batches", BODY_BOLD), hint, fit="height"),
             self.batches,
             padding=[dp(20), dp(16), dp(4), dp(8)],
             spacing=dp(12),
         )
         self._gap = Widget()
         self._body = Column(spacing=dp(12))
-        super().__init__(header, Rule(), self._body)
+        super().__init__(self._header, Rule(), self._body)
+        for widget in (self, *self._choices):
+            widget.bind(width=self._arrange_header)
+        self._arrange_header()
 
     def update(self, *, narrow: bool) -> None:
         adding, writes, status = self._adding, self._state.writes, self._state.server.status
@@ -127,6 +130,7 @@ class AddScreen(Column):
         self._body.show(self._progress, *(rest or [self._gap]))
 
     def enter(self) -> None:
+        self._adding.batches.expire()
         focus.set(None)
 
     def handle_key(self, key: str) -> bool:
@@ -135,12 +139,18 @@ class AddScreen(Column):
             self._state.go_to_search()
         return leaving
 
+    def _arrange_header(self, *_: object) -> None:
+        fits = sum(choice.width for choice in self._choices) + dp(_HEADING_ROOM) <= self.width
+        batch, incident = self._choices
+        incident.pos_hint = {"right": 1}
+        self._title.show(self._heading, batch, incident if fits else None)
+        self._header.show(self._title, None if fits else incident)
+
     def _list_batches(self) -> Panel | None:
         batches, status = self._adding.batches, self._state.server.status
         if status:
             batches.follow(status.revision)
         self.batches.present(batches.listed)
-        self._hint.text = "Open one to shift its clock, or to position it from a GPX track."
         return self._earlier if batches.listed else None
 
     def _open_batch(self, batch: Batch) -> None:

@@ -12,7 +12,13 @@ from scenesift_client.app.photo.position import PositionDialog
 from scenesift_client.app.state import camera
 from scenesift_client.app.state.box import Box
 from scenesift_client.app.state.root import AppState
-from scenesift_client.app.state.wording import clip_time, coordinates_text, day_text, offset_text
+from scenesift_client.app.state.wording import (
+    capitalised,
+    clip_time,
+    coordinates_text,
+    day_text,
+    offset_text,
+)
 from scenesift_client.app.ui.base import Column, Painted, Paragraph, Row
 from scenesift_client.app.ui.controls import TARGET, Button, Look
 from scenesift_client.app.ui.painter import Painter
@@ -22,7 +28,7 @@ from scenesift_client.app.ui.textures import Textures
 from scenesift_client.app.ui.theme import Role
 
 _MAX_DESCRIPTION_HEIGHT = 88
-# With less room than this, the facts about the camera take two rows.
+# With less room than this, the facts take two columns, not three.
 _ROOMY = 760
 
 
@@ -33,14 +39,14 @@ class Fact(Painted):
         width = max(text_width(text, BODY_BOLD), text_width(detail, CAPTION))
         # No wider than its words, so that its pencil stands beside them.
         super().__init__(size_hint_max_x=dp(width + self.indent + 10))
-        self.text, self._icon, self._detail, self._colour = text, icon, detail, colour
+        self.text, self._icon, self.detail, self._colour = text, icon, detail, colour
 
     def paint(self, painter: Painter, box: Box) -> None:
         middle, room = box.height / 2, box.width - self.indent
         self.paint_icon(painter, middle)
-        line = middle - 9 if self._detail else middle
+        line = middle - 9 if self.detail else middle
         painter.text(self.text, self.indent, line, BODY_BOLD, self._colour, max_width=room)
-        painter.text(self._detail, self.indent, middle + 11, CAPTION, "muted", max_width=room)
+        painter.text(self.detail, self.indent, middle + 11, CAPTION, "muted", max_width=room)
 
     def paint_icon(self, painter: Painter, middle: float) -> None:
         painter.icon(self._icon, 12, middle, "muted" if self._colour == "text" else self._colour)
@@ -75,10 +81,9 @@ class Details(Column):
         text = Column(self._description, padding=[0, 0, dp(16), 0], fit="height")
         self._pane = ScrollPane(text, size_hint_y=None)
         text.bind(height=self._fit_description)
-        self._facts = Row(size_hint_y=None, height=dp(TARGET), spacing=dp(16))
-        self._camera_facts: list[Painted] = []
-        self._camera = Column(spacing=dp(4), fit="height")
-        self.bind(width=self._arrange_camera)
+        self._facts: list[Row] = []
+        self._grid = Column(spacing=dp(4), fit="height")
+        self.bind(width=self._arrange)
         self._state, self._pictures = state, pictures
         self._shown: tuple[Photo, bool] | None = None
         self.pencils: dict[str, Button] = {}
@@ -98,19 +103,20 @@ class Details(Column):
         }
         self.pencils = {name: _pencil(dialog) for name, dialog in dialogs.items() if editable}
         facts = {"position": _where(photo), "time": _when(photo), "source": _source(photo)}
-        self._facts.show(
-            *(Row(fact, self.pencils.get(name), spacing=dp(4)) for name, fact in facts.items())
-        )
-        self._camera_facts = _camera_facts(photo)
-        self._arrange_camera()
-        description = self._pane if self._description.text else None
-        self.show(description, self._facts, self._camera if self._camera_facts else None)
+        self._facts = [
+            *(Row(fact, self.pencils.get(name), spacing=dp(4)) for name, fact in facts.items()),
+            *map(Row, _camera_facts(photo)),
+        ]
+        self._arrange()
+        self.show(self._pane if self._description.text else None, self._grid)
 
-    def _arrange_camera(self, *_: object) -> None:
-        facts, across = self._camera_facts, 4 if self.width >= dp(_ROOMY) else 2
-        rows = (facts[first : first + across] for first in range(0, len(facts), across))
-        sizing = {"size_hint_y": None, "height": dp(TARGET), "spacing": dp(8)}
-        self._camera.show(*(Row(*row, **sizing) for row in rows))
+    def _arrange(self, *_: object) -> None:
+        across = 3 if self.width >= dp(_ROOMY) else 2
+        cells = self._facts + [Row() for _ in range(-len(self._facts) % across)]
+        rows = (cells[first : first + across] for first in range(0, len(cells), across))
+        self._grid.show(
+            *(Row(*row, size_hint_y=None, height=dp(TARGET), spacing=dp(16)) for row in rows)
+        )
 
     def _fit_description(self, _: object, height: float) -> None:
         self._pane.height = min(height, dp(_MAX_DESCRIPTION_HEIGHT))
@@ -130,10 +136,11 @@ def _where(photo: Photo) -> Fact:
 
 def _camera_facts(photo: Photo) -> list[Painted]:
     facts: list[Painted] = []
-    if photo.latitude is not None:
-        facts.append(Fact("camera_marker_outline", "Camera’s position", camera.source_text(photo)))
+    whose, source = "Camera’s position", camera.source_text(photo)
     if photo.usng:
-        facts.append(Fact("grid", photo.usng, "USNG"))
+        facts.append(Fact("grid", f"USNG {photo.usng}", f"{whose} · {source}"))
+    elif photo.latitude is not None:
+        facts.append(Fact("camera_marker_outline", whose, capitalised(source)))
     if lines := camera.height_lines(photo):
         facts.append(Fact("altimeter", lines[0], "".join(lines[1:])))
     if lines := camera.direction_lines(photo):

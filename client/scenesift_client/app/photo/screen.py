@@ -29,7 +29,7 @@ from scenesift_client.app.ui.textures import Textures
 from scenesift_client.app.ui.verdicts import VERDICT_KEYS, paint_cover
 
 _SIDE_WIDTH = 431
-_TALL = 900
+_TALL = 1000
 
 
 class Cover(Painted):

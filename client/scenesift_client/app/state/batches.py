@@ -38,6 +38,9 @@ class BatchesState:
             self._loaded_at = moment
             self.listing.call(lambda: self._client.batches(), self._show)
 
+    def expire(self) -> None:
+        self._loaded_at = None
+
     def shift_clock(self, batch: Batch, seconds: int, done: Job) -> None:
         self._change(("clock", batch.id, seconds), lambda c: c.shift_clock(batch.id, seconds), done)
 
@@ -77,7 +80,7 @@ class BatchesState:
 
         def fail(_: ClientError) -> None:
             # It may have been applied all the same.
-            self._loaded_at = None
+            self.expire()
 
         self.listing.cancel()
         self.changing.call(work, finish, fail)

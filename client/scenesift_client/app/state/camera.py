@@ -2,21 +2,14 @@
 
 from scenesift_client.api import Photo
 
-_SOURCES = {
-    "camera": "From its own GPS",
-    "flight log": "From the flight log",
-    "sidecar": "From a sidecar file",
-    "catalogue": "From a catalogue",
-    "upload": "Given with the upload",
-    "person": "Set by a person",
-    "track": "From a GPX track",
-}
+_SOURCES = {"camera": "its GPS", "person": "set by hand", "track": "GPX track"}
 _POINTS = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
 _STRAIGHT_DOWN_DEGREES, _LEVEL_DEGREES = -87, 3
 
 
 def source_text(photo: Photo) -> str:
-    return _SOURCES.get(photo.position_source or "", "Source unknown")
+    source = photo.position_source or "source unknown"
+    return _SOURCES.get(source, source)
 
 
 def height_lines(photo: Photo) -> list[str]:

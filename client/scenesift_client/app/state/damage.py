@@ -11,12 +11,12 @@ from scenesift_client.app.state.writes import Writes
 
 _WORDS = {
     "outbox": (
-        "The file of waiting changes was damaged",
-        "The changes that could be read will be sent. Check your latest work.",
+        "Waiting changes damaged",
+        "Those that could be read will be sent. Check your latest work.",
     ),
     "kept": (
-        "The file of kept searches was damaged",
-        "Your changes are safe. Keep the searches offline again when you are connected.",
+        "Kept searches damaged",
+        "Your changes are safe. Keep the searches again when connected.",
     ),
 }
 

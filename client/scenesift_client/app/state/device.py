@@ -123,7 +123,7 @@ class Device:
             if state.teach.request.error and not state.teach.queue:
                 return str(NeedsConnectionError("There are no more questions on this device."))
         elif error := state.search.request.error or (results and results.paging.error):
-            return str(error)
+            return f"The list has not changed. {error}" if results else str(error)
         elif self.showing_kept:
             return "Showing only the photos kept on this device."
         return "Keep going. Your answers are saved on this device."

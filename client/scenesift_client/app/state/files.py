@@ -18,10 +18,13 @@ _MEDIA = re.compile(
     re.DOTALL,
 )
 # Files that are for another part of SceneSift, by suffix.
-_ADVICE = dict.fromkeys(
-    (".csv", ".xlsx"),
-    "If it is a catalogue, apply it with: scenesift import FOLDER --catalogue FILE",
-) | {".gpx": "It is a track. To use it, open the batch below and choose Position from GPX."}
+_CATALOGUE = "If it is a catalogue, apply it with: scenesift import FOLDER --catalogue FILE"
+_ADVICE = {
+    ".csv": _CATALOGUE,
+    ".xlsx": _CATALOGUE,
+    ".gpx": "It is a track. To use it, open a batch and choose Position from GPX.",
+    ".geojson": "It is a map layer. Add it under Layers, on the map.",
+}
 
 
 class UnreadableError(RefusedError):
