@@ -98,8 +98,8 @@ def draw_map(sheet: Sheet, summary: Summary, tiles: TileSource) -> None:
     shown, confirmed = frame.holds(spots), summary.confirmed[located]
     with sheet.clipped(*frame.box):
         credits = _draw_base(sheet, frame, tiles)
-        _draw_grid(sheet, frame)
         _draw_coverage(sheet, frame, taken)
+        _draw_grid(sheet, frame)
         if has_inset:
             credits = sorted({*credits, *_draw_inset(sheet, frame, tiles)})
         most = 0
@@ -183,8 +183,8 @@ def _draw_coverage(sheet: Sheet, frame: _Frame, taken: Points) -> None:
     spots = frame.place(taken)
     spots = spots[frame.holds(spots)]
     _, firsts = np.unique(spots // _DOT @ [1, 1000], return_index=True)
-    for x, y in spots[firsts].tolist():
-        sheet.disc(x, y, 0.6 * _DOT, look.TAKEN)
+    if len(firsts):
+        sheet.haze(spots[firsts].tolist(), 0.6 * _DOT, look.TAKEN)
 
 
 def _selected_spots(frame: _Frame, summary: Summary) -> Points:

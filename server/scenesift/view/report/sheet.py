@@ -1,6 +1,6 @@
 """The report's pages, measured in points from the top left, and its colours and type."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from io import BytesIO
 from typing import Literal
@@ -8,7 +8,7 @@ from typing import Literal
 from reportlab.lib.colors import Color
 from reportlab.lib.pagesizes import A4
 from reportlab.lib.utils import ImageReader
-from reportlab.pdfgen.canvas import Canvas
+from reportlab.pdfgen.canvas import FILL_NON_ZERO, Canvas
 
 from scenesift.view.report.lettering import Style
 
@@ -20,7 +20,7 @@ RIGHT, _BOTTOM = LEFT + WIDTH, PAGE_HEIGHT - 52
 INK, MUTED, RULE, TINT, WHITE = "#101B2B", "#475569", "#D9DFE7", "#F2F4F7", "#FFFFFF"
 # One is dark and one light, so that they differ on a black-and-white printer too.
 CONFIRMED, ESTIMATED, ESTIMATED_EDGE = "#0B3F8C", "#F2A93B", "#8A5300"
-TAKEN, PRIORITY = "#A3ABB6", "#B3261E"
+TAKEN, PRIORITY = "#7D8794", "#B3261E"
 
 HEADING = Style(12.5, INK, bold=True)
 BODY, STRONG = Style(9.5, INK), Style(9.5, INK, bold=True)
@@ -93,6 +93,16 @@ class Sheet:
 
     def disc(self, x: float, y: float, radius: float, fill: str, edge: str = "") -> None:
         self._canvas.circle(x, PAGE_HEIGHT - y, radius, **self._paint(fill, edge))
+
+    def haze(self, spots: Iterable[Sequence[float]], radius: float, fill: str) -> None:
+        """Draw dots as one see-through shape, so that the map shows under any number of them."""
+        path = self._canvas.beginPath()
+        for x, y in spots:
+            path.circle(x, PAGE_HEIGHT - y, radius)
+        self._canvas.saveState()
+        self._canvas.setFillColor(fill, alpha=0.5)
+        self._canvas.drawPath(path, stroke=0, fill=1, fillMode=FILL_NON_ZERO)
+        self._canvas.restoreState()
 
     def wedge(self, x: float, y: float, radius: float, heading: float, fill: Color) -> None:
         """Draw a fan that opens towards a compass direction."""

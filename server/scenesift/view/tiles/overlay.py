@@ -21,6 +21,7 @@ _NAMED_PIXELS = {AREA: 48, LINE: 64}
 _POINTS_NAMED_FROM_ZOOM = 9
 # An edge that is straight in degrees is curved on the map, so long ones are drawn in steps.
 _STEP_DEGREES, _MOST_STEPS = 0.05, 500_000
+_ANTIMERIDIAN = shapely.MultiLineString([[(x, -1), (x, 2)] for x in (0, 1)])
 
 
 def _projected(shapes: NDArray[np.object_]) -> NDArray[np.object_]:
@@ -34,6 +35,9 @@ class Overlay:
         step = max(_STEP_DEGREES, shapely.length(parts).sum() / _MOST_STEPS)
         parts = _projected(shapely.segmentize(parts, step))
         rings = shapely.get_rings(parts[kinds == AREA])
+        # Where a district was cut in two at 180°, there is no border.
+        is_cut = shapely.intersects(rings, _ANTIMERIDIAN)
+        rings[is_cut] = shapely.difference(rings[is_cut], _ANTIMERIDIAN)
         self._strokes = {
             LINE: shapely.STRtree(parts[kinds == LINE]),
             AREA: shapely.STRtree(rings),

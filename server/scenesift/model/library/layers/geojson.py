@@ -42,6 +42,8 @@ def read_geojson(content: bytes, label: str | None = None) -> list[Feature]:
         raise UnreadableFileError(
             where if error.doc.lstrip()[:1] == "{" else _NOT_GEOJSON
         ) from error
+    except UnicodeDecodeError as error:
+        raise UnreadableFileError("The file is not GeoJSON in UTF-8. Save it again.") from error
     except (ValueError, RecursionError) as error:
         raise UnreadableFileError(_NOT_GEOJSON) from error
     if len(entries) > MAX_FEATURES:
@@ -69,10 +71,7 @@ def as_name(value: object) -> str | None:
 
 def _json_texts(content: bytes) -> Iterator[object]:
     """A file may be a sequence of texts, one for each feature."""
-    try:
-        text = content.decode(json.detect_encoding(content))
-    except UnicodeDecodeError:
-        text = content.decode("cp1252", errors="replace")
+    text = content.decode(json.detect_encoding(content))
     decoder, end = json.JSONDecoder(strict=False), 0
     while (gap := _BETWEEN_TEXTS.match(text, end)) and gap.end() < len(text):
         value, end = decoder.raw_decode(text, gap.end())

@@ -6,7 +6,7 @@ their codes, the photos of any cell of the map, at any zoom, lie side by side.
 
 from collections.abc import Callable, Hashable, Iterable
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -162,7 +162,7 @@ class Atlas:
                 kept = kept.only(np.flatnonzero(~stale))
             new = self._read(ids[np.argsort(self._codes[ids])])
             rows = kept.codes.searchsorted(new.codes)
-            pairs: Iterable[tuple[np.ndarray, ...]] = zip(kept, new, strict=True)
+            pairs: Iterable[tuple[Any, Any]] = zip(kept, new, strict=True)
             self._placed = Placed._make(np.insert(old, rows, more) for old, more in pairs)
             self._row_of[self._moved] = 0
             self._row_of[self._placed.ids] = np.arange(1, len(self._placed.ids) + 1, dtype=np.int32)
