@@ -9,7 +9,6 @@ from scenesift.model.library.media.picture import (
 )
 from scenesift.model.library.media.sidecars import (
     MAX_SIDECAR_BYTES,
-    SIDECAR_SUFFIXES,
     Sidecar,
     at_offset,
     read_sidecar,
@@ -18,7 +17,6 @@ from scenesift.model.library.media.zones import in_zone, with_zone
 
 __all__ = [
     "MAX_SIDECAR_BYTES",
-    "SIDECAR_SUFFIXES",
     "Picture",
     "Sidecar",
     "at_offset",

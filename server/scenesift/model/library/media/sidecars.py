@@ -8,7 +8,6 @@ from scenesift.model.library.media.flight_log import FlightLog, is_flight_log
 from scenesift.model.library.media.values import Fields
 from scenesift.model.library.media.xmp import read_xmp
 
-SIDECAR_SUFFIXES = (".xmp", ".srt")
 # A flight log grows by about 1 MiB a minute at 60 frames a second.
 MAX_SIDECAR_BYTES = 128 * 1024**2
 
