@@ -39,6 +39,8 @@ def tour(user: Any, cable: Any, folder: Path) -> None:
 
     user.type("/")
     user.search("rocket or astronaut or cat or coffee")
+    # Far enough out to show photos that do not match.
+    user.map.zoom(-3, 60, 240)
     shoot(user, folder / "search.jpg")
     user.press("escape")
     user.type("/")

@@ -6,7 +6,8 @@ from scenesift_client.app.state.coverage import Dots
 from scenesift_client.app.state.viewport import Viewport
 from scenesift_client.app.ui.painter import Painter
 
-_RADIUS = 4
+# Twice a town's dot on the base map, so as not to be taken for one.
+_RADIUS = 5
 
 
 class DotLayer:
