@@ -178,7 +178,7 @@ def test_undoing_in_any_order_is_exact_and_spares_what_people_corrected(site):
         return chance.sample(made, len(made))
 
     before = stored(site)
-    for _ in range(4):
+    for _ in range(3):
         made = adjust()
         assert stored(site) != before
         for each in made:

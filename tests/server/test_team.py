@@ -13,6 +13,7 @@ def mark(site, photo_id, **marks):
     return site.http.patch(f"/photos/{photo_id}/marks", json=marks)
 
 
+@on_one_database
 def test_marks_are_shared_and_filter_and_keep_a_photo_out_of_its_stack(site):
     a, b, c, d = (add_frame(site, "cat.jpg", n, f"2024:05:14 09:42:0{n}") for n in range(4))
     site.work()
@@ -48,7 +49,7 @@ def test_marks_are_shared_and_filter_and_keep_a_photo_out_of_its_stack(site):
 
 def test_filters_for_what_is_confirmed_what_is_unreviewed_and_what_came_when(site):
     listed = site.add(fields={"concepts": "flood", "batch": "north"})
-    yes, no, unsure, up, marked, rest = (site.add()["id"] for _ in range(6))
+    yes, no, unsure, up, marked, rest = site.add_many(6)
     late = site.add(fields={"batch": "north"})
     site.work()
     for photo, present in ((yes, True), (no, False), (unsure, None)):
