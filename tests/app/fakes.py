@@ -19,9 +19,9 @@ from scenesift_client.api import (
     Term,
 )
 from scenesift_client.app.state.calls import Backend
+from scenesift_client.app.state.offline.sifting import holds
 from scenesift_client.app.state.preferences import Preferences
 from scenesift_client.app.state.root import AppState
-from scenesift_client.app.state.sifting import holds
 
 
 def make_photo(number, **values):

@@ -9,14 +9,14 @@ from threading import Thread
 import httpx
 
 from scenesift_client.api import Client
-from scenesift_client.app.state.cache import DiskCache, MemoryCache
 from scenesift_client.app.state.calls import Backend, Workers
-from scenesift_client.app.state.device import Device
-from scenesift_client.app.state.pictures import Pictures, photo_source
+from scenesift_client.app.state.offline.device import Device
+from scenesift_client.app.state.offline.shelf import Shelf
+from scenesift_client.app.state.offline.stand_in import StandIn
+from scenesift_client.app.state.pictures.cache import DiskCache, MemoryCache
+from scenesift_client.app.state.pictures.loading import Pictures, photo_source
 from scenesift_client.app.state.preferences import Preferences
 from scenesift_client.app.state.root import AppState
-from scenesift_client.app.state.shelf import Shelf
-from scenesift_client.app.state.stand_in import StandIn
 
 LOSE_REQUEST, LOSE_REPLY = "lose the request", "lose the reply"
 

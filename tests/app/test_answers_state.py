@@ -3,7 +3,7 @@
 import pytest
 
 from scenesift_client.api import RefusedError, Search, UnreachableError
-from scenesift_client.app.state.teach import ROUND, UP_NEXT
+from scenesift_client.app.state.teach.teaching import ROUND, UP_NEXT
 from tests.app.fakes import World
 
 FIRST, SECOND, LAST = "concept 0", "concept 1", "concept 11"

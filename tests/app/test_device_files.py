@@ -9,11 +9,11 @@ from datetime import UTC, datetime
 import pytest
 
 from scenesift_client.api import Search
-from scenesift_client.app.state import changes
-from scenesift_client.app.state.outbox import Outbox
+from scenesift_client.app.state.map.viewport import Viewport
+from scenesift_client.app.state.offline.shelf import KeptPhoto, KeptSearch, Shelf
+from scenesift_client.app.state.outbox import changes
+from scenesift_client.app.state.outbox.store import Outbox
 from scenesift_client.app.state.server import REPLY_SECONDS
-from scenesift_client.app.state.shelf import KeptPhoto, KeptSearch, Shelf
-from scenesift_client.app.state.viewport import Viewport
 from tests.app.fakes import make_photo
 from tests.app.field import Tablet
 

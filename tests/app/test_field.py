@@ -15,14 +15,15 @@ import pytest
 
 from scenesift.settings import Settings
 from scenesift_client.api import Area, Client, Search
-from scenesift_client.app.state import changes, keeping, kept_map
 from scenesift_client.app.state.box import Box
 from scenesift_client.app.state.calls import NeedsConnectionError
-from scenesift_client.app.state.dates import Days
-from scenesift_client.app.state.filters import Filters, Named
-from scenesift_client.app.state.outbox import account_folder
-from scenesift_client.app.state.pictures import photo_source
-from scenesift_client.app.state.viewport import Viewport
+from scenesift_client.app.state.map.viewport import Viewport
+from scenesift_client.app.state.offline import keeping, kept_map
+from scenesift_client.app.state.outbox import changes
+from scenesift_client.app.state.outbox.store import account_folder
+from scenesift_client.app.state.pictures.loading import photo_source
+from scenesift_client.app.state.search.dates import Days
+from scenesift_client.app.state.search.filters import Filters, Named
 from tests import commands
 from tests.app.field import LOSE_REPLY, LOSE_REQUEST, Proxy, Tablet
 from tests.samples import HOUSTON, crop_of, write_files, write_samples

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scenesift_client.api import Area, Search, Tally, UnreachableError
-from scenesift_client.app.state.dates import Days, period_between
-from scenesift_client.app.state.filters import NO_FILTERS, Filters, Named
-from scenesift_client.app.state.viewport import Viewport, project
+from scenesift_client.app.state.map.viewport import Viewport, project
+from scenesift_client.app.state.search.dates import Days, period_between
+from scenesift_client.app.state.search.filters import NO_FILTERS, Filters, Named
 from scenesift_client.app.state.wording import DAMAGE, tally_text
 
 NOW = datetime(2024, 5, 14, 12, tzinfo=UTC)

@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scenesift_client.app.state import corrections
-from scenesift_client.app.state.adding import batch_name
-from scenesift_client.app.state.files import find_uploads, unused_path
-from scenesift_client.app.state.sign_in import SignIn, recall, remember, server_url
+from scenesift_client.app.state.account.sign_in import SignIn, recall, remember, server_url
+from scenesift_client.app.state.files.adding import batch_name
+from scenesift_client.app.state.files.folders import find_uploads, unused_path
+from scenesift_client.app.state.photo import corrections
 from scenesift_client.app.state.wording import clip_time, offset_text
 from tests.pictures import jpeg, random_image
 from tests.samples import write_files

@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scenesift_client.app.state.box import Box
-from scenesift_client.app.state.framing import Framing
-from scenesift_client.app.state.grid import MIN_CARD_WIDTH, Grid
-from scenesift_client.app.state.viewport import MAX_ZOOM, Tile, Viewport, project, unproject
+from scenesift_client.app.state.map.viewport import MAX_ZOOM, Tile, Viewport, project, unproject
+from scenesift_client.app.state.photo.framing import Framing
+from scenesift_client.app.state.search.grid import MIN_CARD_WIDTH, Grid
 
 positions = st.tuples(st.floats(-80, 80), st.floats(-179.99, 179.99))
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from scenesift_client.api import Client, Search
-from scenesift_client.app.state.pictures import photo_source
+from scenesift_client.app.state.pictures.loading import photo_source
 from tests.samples import HOUSTON, NEW_ORLEANS
 
 

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scenesift_client.app.state import camera
-from scenesift_client.app.state.detail import framed, needed_region, place_of
-from scenesift_client.app.state.framing import Framing
+from scenesift_client.app.state.photo import camera
+from scenesift_client.app.state.photo.detail import framed, needed_region, place_of
+from scenesift_client.app.state.photo.framing import Framing
 from tests.app.fakes import make_photo
 
 SURVEY = make_photo(1, width=6000, height=4000)

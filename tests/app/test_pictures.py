@@ -7,8 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scenesift_client.api import RefusedError, UnreachableError
-from scenesift_client.app.state.cache import DiskCache, MemoryCache
-from scenesift_client.app.state.pictures import LOADS_PER_VIEWER, Pictures, Source, photo_source
+from scenesift_client.app.state.pictures.cache import DiskCache, MemoryCache
+from scenesift_client.app.state.pictures.loading import (
+    LOADS_PER_VIEWER,
+    Pictures,
+    Source,
+    photo_source,
+)
 from tests.app.fakes import Network, make_photo
 
 

@@ -3,10 +3,10 @@ from datetime import date, datetime, timedelta
 import pytest
 
 from scenesift_client.api import RefusedError, UnreachableError
-from scenesift_client.app.state.dates import PRESETS, Days
-from scenesift_client.app.state.results import PAGE_SIZE
+from scenesift_client.app.state.map.viewport import Tile
+from scenesift_client.app.state.search.dates import PRESETS, Days
+from scenesift_client.app.state.search.results import PAGE_SIZE
 from scenesift_client.app.state.server import PATIENCE_SECONDS
-from scenesift_client.app.state.viewport import Tile
 from tests.app.fakes import World
 
 

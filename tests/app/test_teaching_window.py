@@ -4,9 +4,9 @@ import pytest
 
 from scenesift.settings import Settings
 from scenesift_client.api import RefusedError, Search
-from scenesift_client.app.state.cache import DiskCache
-from scenesift_client.app.state.pictures import photo_source
-from scenesift_client.app.state.stand_in import StandIn
+from scenesift_client.app.state.offline.stand_in import StandIn
+from scenesift_client.app.state.pictures.cache import DiskCache
+from scenesift_client.app.state.pictures.loading import photo_source
 from tests import commands
 from tests.app.fakes import FakeClient, make_photo
 from tests.pictures import jpeg

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from scenesift_client.api import Search
-from scenesift_client.app.state.pictures import photo_source
+from scenesift_client.app.state.pictures.loading import photo_source
 
 
 @pytest.fixture

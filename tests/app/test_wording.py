@@ -4,8 +4,9 @@ import pytest
 
 from scenesift_client.api import Lesson, Status
 from scenesift_client.api.models import ImportProgress
-from scenesift_client.app.state import query, wording
-from scenesift_client.app.state.dates import DayPicker, Days
+from scenesift_client.app.state import wording
+from scenesift_client.app.state.search import query
+from scenesift_client.app.state.search.dates import DayPicker, Days
 from scenesift_client.app.state.wording import needs_text, trained_text
 from tests.app.fakes import make_photo
 

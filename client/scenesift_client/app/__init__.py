@@ -7,7 +7,7 @@ from pathlib import Path
 from threading import Event
 
 from scenesift_client.app.runtime import WindowError, start_kivy
-from scenesift_client.app.state.sign_in import SignIn
+from scenesift_client.app.state.account.sign_in import SignIn
 
 __all__ = ["WindowError", "run"]
 

@@ -12,7 +12,7 @@ from scenesift_client.app.offline.signs import OfflineBanner, SyncItem
 from scenesift_client.app.photo.screen import PhotoScreen
 from scenesift_client.app.search.screen import SearchScreen
 from scenesift_client.app.state.calls import Job
-from scenesift_client.app.state.device import Device
+from scenesift_client.app.state.offline.device import Device
 from scenesift_client.app.teach.screen import TeachScreen
 from scenesift_client.app.ui.base import Column
 from scenesift_client.app.ui.notices import Banner

@@ -18,16 +18,16 @@ from scenesift_client.app.keyboard import Keyboard
 from scenesift_client.app.navigation import Logo
 from scenesift_client.app.pointer import Pointer
 from scenesift_client.app.shell import Shell
-from scenesift_client.app.state.cache import DiskCache, MemoryCache
+from scenesift_client.app.state.account.sign_in import SignIn, recall, remember
 from scenesift_client.app.state.calls import Backend, Latest, Workers
-from scenesift_client.app.state.device import Device
-from scenesift_client.app.state.outbox import account_folder
-from scenesift_client.app.state.pictures import Pictures
+from scenesift_client.app.state.offline.device import Device
+from scenesift_client.app.state.offline.shelf import Shelf
+from scenesift_client.app.state.offline.stand_in import StandIn
+from scenesift_client.app.state.outbox.store import account_folder
+from scenesift_client.app.state.pictures.cache import DiskCache, MemoryCache
+from scenesift_client.app.state.pictures.loading import Pictures
 from scenesift_client.app.state.preferences import Preferences
 from scenesift_client.app.state.root import AppState
-from scenesift_client.app.state.shelf import Shelf
-from scenesift_client.app.state.sign_in import SignIn, recall, remember
-from scenesift_client.app.state.stand_in import StandIn
 from scenesift_client.app.ui import textures, theme
 from scenesift_client.app.ui.base import repaint_all
 

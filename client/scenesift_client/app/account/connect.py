@@ -10,8 +10,8 @@ from kivy.uix.anchorlayout import AnchorLayout
 
 from scenesift_client.api import ClientError
 from scenesift_client.app.navigation import Logo
+from scenesift_client.app.state.account.sign_in import AddressError, SignIn, server_url, sign_in
 from scenesift_client.app.state.calls import Latest
-from scenesift_client.app.state.sign_in import AddressError, SignIn, server_url, sign_in
 from scenesift_client.app.ui.base import Painted, Panel, Paragraph
 from scenesift_client.app.ui.controls import FILLED, Button
 from scenesift_client.app.ui.focus import focus

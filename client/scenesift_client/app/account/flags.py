@@ -9,10 +9,10 @@ from kivy.graphics.texture import Texture
 from kivy.metrics import dp
 
 from scenesift_client.api import Flag
+from scenesift_client.app.state.account.flags import FlagReview
 from scenesift_client.app.state.box import Box
 from scenesift_client.app.state.calls import Backend, Job, Latest
-from scenesift_client.app.state.flags import FlagReview
-from scenesift_client.app.state.framing import Framing
+from scenesift_client.app.state.photo.framing import Framing
 from scenesift_client.app.state.wording import time_text
 from scenesift_client.app.ui import textures
 from scenesift_client.app.ui.base import Label, Paragraph

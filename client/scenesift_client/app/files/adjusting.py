@@ -9,10 +9,10 @@ from kivy.uix.widget import Widget
 
 from scenesift_client.api import Batch
 from scenesift_client.app.files.picker import Picker
-from scenesift_client.app.state.batches import BatchesState
 from scenesift_client.app.state.calls import Backend
-from scenesift_client.app.state.corrections import utc_offset, whole_number
-from scenesift_client.app.state.files import readable
+from scenesift_client.app.state.files.batches import BatchesState
+from scenesift_client.app.state.files.folders import readable
+from scenesift_client.app.state.photo.corrections import utc_offset, whole_number
 from scenesift_client.app.state.wording import counted
 from scenesift_client.app.ui.base import Column, Paragraph
 from scenesift_client.app.ui.controls import FILLED, FILTER, PLAIN, UNCHOSEN, Button

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from scenesift_client.api import Adjustment, Batch
 from scenesift_client.app.files.adjusting import ClockDialog, TrackDialog
-from scenesift_client.app.state.adding import AddState
 from scenesift_client.app.state.box import Box
+from scenesift_client.app.state.files.adding import AddState
 from scenesift_client.app.state.root import AppState
 from scenesift_client.app.state.wording import counted, time_text
 from scenesift_client.app.ui.base import Paragraph, Row, Rule

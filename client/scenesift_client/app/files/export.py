@@ -8,8 +8,8 @@ from kivy.metrics import dp
 
 from scenesift_client.api import Layer
 from scenesift_client.app.files.picker import Picker
-from scenesift_client.app.state.exports import Kind
-from scenesift_client.app.state.files import readable
+from scenesift_client.app.state.files.exports import Kind
+from scenesift_client.app.state.files.folders import readable
 from scenesift_client.app.state.root import AppState
 from scenesift_client.app.state.wording import counted, filters_text, unlocated_text
 from scenesift_client.app.ui.base import Column, Label, Paragraph

@@ -9,7 +9,7 @@ from kivy.metrics import dp
 
 from scenesift_client.app.state.box import Box
 from scenesift_client.app.state.calls import Backend, Job, Latest
-from scenesift_client.app.state.files import Entry, entries, readable
+from scenesift_client.app.state.files.folders import Entry, entries, readable
 from scenesift_client.app.state.wording import counted
 from scenesift_client.app.ui.base import Paragraph
 from scenesift_client.app.ui.controls import FILLED, Button

@@ -2,8 +2,8 @@
 
 from kivy.graphics import InstructionGroup
 
-from scenesift_client.app.state.coverage import Dots
-from scenesift_client.app.state.viewport import Viewport
+from scenesift_client.app.state.map.coverage import Dots
+from scenesift_client.app.state.map.viewport import Viewport
 from scenesift_client.app.ui.painter import Painter
 
 # Twice a town's dot on the base map, so as not to be taken for one.

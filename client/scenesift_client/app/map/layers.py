@@ -7,7 +7,7 @@ from pathlib import Path
 from scenesift_client.api import District, DistrictTally, Layer
 from scenesift_client.app.files.picker import Picker
 from scenesift_client.app.state.calls import Job, Latest
-from scenesift_client.app.state.layers import district_tallies
+from scenesift_client.app.state.map.layers import district_tallies
 from scenesift_client.app.state.root import AppState
 from scenesift_client.app.state.wording import counted, latest_text, tally_text
 from scenesift_client.app.ui.base import Column, Paragraph, Row

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from scenesift_client.api import Pin
 from scenesift_client.app.state.box import Box
-from scenesift_client.app.state.viewport import Viewport
+from scenesift_client.app.state.map.viewport import Viewport
 from scenesift_client.app.state.wording import short_count
 from scenesift_client.app.ui.painter import Painter
 from scenesift_client.app.ui.text import BODY_BOLD, CAPTION_BOLD, shortened, text_width

@@ -3,7 +3,7 @@
 from kivy.metrics import dp
 
 from scenesift_client.app.state.box import Box
-from scenesift_client.app.state.map import MapState
+from scenesift_client.app.state.map.mapping import MapState
 from scenesift_client.app.ui.controls import Control
 from scenesift_client.app.ui.painter import Painter
 from scenesift_client.app.ui.text import CAPTION_BOLD, SMALL, text_width

@@ -3,9 +3,9 @@
 import math
 
 from scenesift_client.app.state.box import Box
-from scenesift_client.app.state.map import MapState
-from scenesift_client.app.state.pictures import Source
-from scenesift_client.app.state.viewport import Viewport
+from scenesift_client.app.state.map.mapping import MapState
+from scenesift_client.app.state.map.viewport import Viewport
+from scenesift_client.app.state.pictures.loading import Source
 from scenesift_client.app.ui import theme
 from scenesift_client.app.ui.painter import Painter
 from scenesift_client.app.ui.textures import Textures

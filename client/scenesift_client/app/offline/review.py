@@ -10,12 +10,12 @@ from kivy.uix.widget import Widget
 
 from scenesift_client.app.state.box import Box
 from scenesift_client.app.state.calls import Job
-from scenesift_client.app.state.changes import Write
-from scenesift_client.app.state.damage import DamagedFile
-from scenesift_client.app.state.device import Device
-from scenesift_client.app.state.files import readable
-from scenesift_client.app.state.keeping import MAX_BYTES, MAX_PHOTOS
-from scenesift_client.app.state.shelf import KeptSearch
+from scenesift_client.app.state.files.folders import readable
+from scenesift_client.app.state.offline.damage import DamagedFile
+from scenesift_client.app.state.offline.device import Device
+from scenesift_client.app.state.offline.keeping import MAX_BYTES, MAX_PHOTOS
+from scenesift_client.app.state.offline.shelf import KeptSearch
+from scenesift_client.app.state.outbox.changes import Write
 from scenesift_client.app.state.wording import counted, time_text
 from scenesift_client.app.ui.base import Column, Paragraph, Row
 from scenesift_client.app.ui.controls import FILLED, OUTLINED, Button

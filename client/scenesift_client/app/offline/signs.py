@@ -7,7 +7,7 @@ from kivy.metrics import dp
 from scenesift_client.app.navigation import Destination
 from scenesift_client.app.offline.review import open_review
 from scenesift_client.app.state.box import Box
-from scenesift_client.app.state.device import Device
+from scenesift_client.app.state.offline.device import Device
 from scenesift_client.app.ui.base import Label, Paragraph, Row
 from scenesift_client.app.ui.controls import Button, Look
 from scenesift_client.app.ui.painter import Painter

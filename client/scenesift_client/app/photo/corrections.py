@@ -6,8 +6,8 @@ from datetime import date, datetime
 
 from scenesift_client.api import Photo
 from scenesift_client.app.search.day_dialog import Calendar
-from scenesift_client.app.state.corrections import clock_time, tag_list, utc_offset
-from scenesift_client.app.state.dates import DayPicker, Days
+from scenesift_client.app.state.photo.corrections import clock_time, tag_list, utc_offset
+from scenesift_client.app.state.search.dates import DayPicker, Days
 from scenesift_client.app.state.wording import offset_text
 from scenesift_client.app.ui.controls import ACTION, FILLED, Button
 from scenesift_client.app.ui.form import Field, form, side_by_side

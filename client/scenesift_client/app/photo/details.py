@@ -9,8 +9,8 @@ from scenesift_client.api import Photo
 from scenesift_client.app.map.direction import paint_direction
 from scenesift_client.app.photo.corrections import Correction, TextDialog, TimeDialog
 from scenesift_client.app.photo.position import PositionDialog
-from scenesift_client.app.state import camera
 from scenesift_client.app.state.box import Box
+from scenesift_client.app.state.photo import camera
 from scenesift_client.app.state.root import AppState
 from scenesift_client.app.state.wording import (
     capitalised,

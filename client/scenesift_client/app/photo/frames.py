@@ -5,7 +5,7 @@ from functools import partial
 from kivy.metrics import dp
 
 from scenesift_client.api import ClientError, Photo
-from scenesift_client.app.state.clips import Clips
+from scenesift_client.app.state.photo.clips import Clips
 from scenesift_client.app.state.root import AppState
 from scenesift_client.app.state.wording import clip_time
 from scenesift_client.app.ui.base import Paragraph, Row

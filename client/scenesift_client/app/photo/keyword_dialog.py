@@ -5,7 +5,7 @@ from functools import partial
 from kivy.core.window import Window
 from kivy.metrics import dp
 
-from scenesift_client.app.state.keywords import KeywordsState
+from scenesift_client.app.state.photo.keywords import KeywordsState
 from scenesift_client.app.state.wording import capitalised
 from scenesift_client.app.ui.base import Column, Paragraph
 from scenesift_client.app.ui.controls import PLAIN, Button

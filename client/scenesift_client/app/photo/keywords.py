@@ -8,7 +8,7 @@ from kivy.properties import NumericProperty
 
 from scenesift_client.app.photo.keyword_dialog import KeywordDialog
 from scenesift_client.app.state.box import Box
-from scenesift_client.app.state.keywords import KeywordsState
+from scenesift_client.app.state.photo.keywords import KeywordsState
 from scenesift_client.app.state.wording import answer_text, capitalised, percent
 from scenesift_client.app.ui.base import Label, Panel, Row, Rule
 from scenesift_client.app.ui.controls import ACTION, Button, Control

@@ -8,7 +8,7 @@ from functools import partial
 from kivy.metrics import dp
 
 from scenesift_client.api import Photo
-from scenesift_client.app.state.photo import PhotoState
+from scenesift_client.app.state.photo.viewer import PhotoState
 from scenesift_client.app.state.wording import DAMAGE
 from scenesift_client.app.ui.base import Panel, Paragraph, Row
 from scenesift_client.app.ui.controls import ACTION, FILLED, OUTLINED, Button, Look

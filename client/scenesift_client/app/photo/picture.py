@@ -9,9 +9,9 @@ from kivy.uix.widget import Widget
 
 from scenesift_client.api import Photo, Region
 from scenesift_client.app.state.box import Box
-from scenesift_client.app.state.detail import detail_source, framed, needed_region, place_of
-from scenesift_client.app.state.framing import Framing
-from scenesift_client.app.state.pictures import photo_source
+from scenesift_client.app.state.photo.detail import detail_source, framed, needed_region, place_of
+from scenesift_client.app.state.photo.framing import Framing
+from scenesift_client.app.state.pictures.loading import photo_source
 from scenesift_client.app.ui.base import Row
 from scenesift_client.app.ui.controls import Button, zoom_buttons
 from scenesift_client.app.ui.gestures import PanZoom

@@ -10,11 +10,11 @@ from scenesift_client.api import Photo
 from scenesift_client.app.map import tiles
 from scenesift_client.app.map.panel import PAN_KEYS
 from scenesift_client.app.photo.corrections import Correct, Correction
-from scenesift_client.app.state import corrections
 from scenesift_client.app.state.box import Box
 from scenesift_client.app.state.calls import Job
-from scenesift_client.app.state.map import MapState
-from scenesift_client.app.state.viewport import Viewport, project, unproject
+from scenesift_client.app.state.map.mapping import MapState
+from scenesift_client.app.state.map.viewport import Viewport, project, unproject
+from scenesift_client.app.state.photo import corrections
 from scenesift_client.app.ui.base import Paragraph
 from scenesift_client.app.ui.controls import zoom_buttons
 from scenesift_client.app.ui.form import Field, form, side_by_side

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from kivy.metrics import dp
 
-from scenesift_client.app.state.answers import Answer
 from scenesift_client.app.state.box import Box
-from scenesift_client.app.state.keywords import QUESTIONS_PER_ROUND, KeywordsState
+from scenesift_client.app.state.photo.keywords import QUESTIONS_PER_ROUND, KeywordsState
+from scenesift_client.app.state.teach.answers import Answer
 from scenesift_client.app.ui.answers import answer_buttons, paint_answer
 from scenesift_client.app.ui.base import Column, Painted, Row
 from scenesift_client.app.ui.controls import ACTION, OUTLINED, TARGET, Button

@@ -15,7 +15,7 @@ from scenesift_client.app.photo.picture import Picture
 from scenesift_client.app.photo.question import QuestionCard
 from scenesift_client.app.photo.verdict_bar import VerdictBar
 from scenesift_client.app.state.box import Box
-from scenesift_client.app.state.keywords import KeywordsState
+from scenesift_client.app.state.photo.keywords import KeywordsState
 from scenesift_client.app.state.root import AppState
 from scenesift_client.app.state.wording import photo_title
 from scenesift_client.app.ui.answers import ANSWER_KEYS

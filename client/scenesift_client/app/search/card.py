@@ -9,10 +9,10 @@ from scenesift_client.api import Photo, Verdict
 from scenesift_client.app.photo.frames import play_clip
 from scenesift_client.app.search.card_actions import Actions
 from scenesift_client.app.state.box import Box
-from scenesift_client.app.state.grid import ACTIONS_HEIGHT, CAPTION_HEIGHT
-from scenesift_client.app.state.pictures import photo_source
+from scenesift_client.app.state.pictures.loading import photo_source
 from scenesift_client.app.state.root import AppState
-from scenesift_client.app.state.verdicts import Verdicts
+from scenesift_client.app.state.search.grid import ACTIONS_HEIGHT, CAPTION_HEIGHT
+from scenesift_client.app.state.search.verdicts import Verdicts
 from scenesift_client.app.state.wording import clip_time, coordinates_text, photo_title, time_text
 from scenesift_client.app.ui import marks
 from scenesift_client.app.ui.controls import TARGET, Control

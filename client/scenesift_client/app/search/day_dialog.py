@@ -10,7 +10,7 @@ from kivy.metrics import dp
 
 from scenesift_client.app.state.box import Box
 from scenesift_client.app.state.calls import Job
-from scenesift_client.app.state.dates import DayPicker, Days
+from scenesift_client.app.state.search.dates import DayPicker, Days
 from scenesift_client.app.ui.base import Column, Label, Row
 from scenesift_client.app.ui.controls import FILLED, QUIET, TARGET, Button
 from scenesift_client.app.ui.focus import Focusable

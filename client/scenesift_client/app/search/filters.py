@@ -11,9 +11,9 @@ from scenesift_client.api import Batch
 from scenesift_client.app.map.layers import choose_district
 from scenesift_client.app.search.day_dialog import DayDialog
 from scenesift_client.app.state.calls import Job, Latest
-from scenesift_client.app.state.dates import DayPicker, Days, Period
-from scenesift_client.app.state.filters import ARRIVALS, NO_FILTERS, Filters, Named
 from scenesift_client.app.state.root import AppState
+from scenesift_client.app.state.search.dates import DayPicker, Days, Period
+from scenesift_client.app.state.search.filters import ARRIVALS, NO_FILTERS, Filters, Named
 from scenesift_client.app.state.wording import DAMAGE, counted, time_text
 from scenesift_client.app.ui.base import Column, Paragraph
 from scenesift_client.app.ui.controls import ACTION, FILLED, FILTER, UNCHOSEN, Button

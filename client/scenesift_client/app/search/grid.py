@@ -9,10 +9,10 @@ from scenesift_client.api import Photo
 from scenesift_client.app.search.card import Card
 from scenesift_client.app.state.box import Box
 from scenesift_client.app.state.calls import Job
-from scenesift_client.app.state.grid import GAP, Grid
-from scenesift_client.app.state.pictures import photo_source
-from scenesift_client.app.state.results import Results
+from scenesift_client.app.state.pictures.loading import photo_source
 from scenesift_client.app.state.root import AppState
+from scenesift_client.app.state.search.grid import GAP, Grid
+from scenesift_client.app.state.search.results import Results
 from scenesift_client.app.ui.base import Painted, to_dp
 from scenesift_client.app.ui.controls import Button, Look
 from scenesift_client.app.ui.focus import Focusable

@@ -9,8 +9,8 @@ from scenesift_client.app.search.day_dialog import DayDialog
 from scenesift_client.app.search.search_box import HEIGHT
 from scenesift_client.app.state.box import Box
 from scenesift_client.app.state.calls import Job
-from scenesift_client.app.state.dates import PRESETS, DayPicker, Days
-from scenesift_client.app.state.search import SearchState
+from scenesift_client.app.state.search.dates import PRESETS, DayPicker, Days
+from scenesift_client.app.state.search.searching import SearchState
 from scenesift_client.app.ui.base import Row
 from scenesift_client.app.ui.controls import CHOSEN, PLAIN, Button, Look
 from scenesift_client.app.ui.overlay import open_menu

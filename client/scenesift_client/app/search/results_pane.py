@@ -7,7 +7,7 @@ from scenesift_client.app.search.closer_look import CloserLookStrip
 from scenesift_client.app.search.grid import PhotoGrid
 from scenesift_client.app.search.progress import ImportStrip
 from scenesift_client.app.search.summary import Summary
-from scenesift_client.app.state.device import Device
+from scenesift_client.app.state.offline.device import Device
 from scenesift_client.app.state.wording import counted
 from scenesift_client.app.ui.base import Column
 from scenesift_client.app.ui.notices import (

@@ -10,7 +10,7 @@ from scenesift_client.app.search.period import PeriodChooser
 from scenesift_client.app.search.results_pane import ResultsPane
 from scenesift_client.app.search.saved import SavedDialog
 from scenesift_client.app.search.search_box import HEIGHT, SearchBox
-from scenesift_client.app.state.device import Device
+from scenesift_client.app.state.offline.device import Device
 from scenesift_client.app.state.wording import short_count
 from scenesift_client.app.ui.base import Column, Row, Rule
 from scenesift_client.app.ui.controls import OUTLINED, Button, Look

@@ -5,7 +5,7 @@ import time
 from kivy.metrics import dp, sp
 
 from scenesift_client.app.state.box import Box
-from scenesift_client.app.state.search import SearchState
+from scenesift_client.app.state.search.searching import SearchState
 from scenesift_client.app.ui.controls import QUIET, TARGET, Button
 from scenesift_client.app.ui.field import TextBox
 from scenesift_client.app.ui.focus import focus

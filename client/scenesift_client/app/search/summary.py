@@ -6,8 +6,8 @@ from kivy.metrics import dp
 from kivy.uix.widget import Widget
 
 from scenesift_client.app.offline.signs import KeepButton
-from scenesift_client.app.state.device import Device
-from scenesift_client.app.state.search import Sort
+from scenesift_client.app.state.offline.device import Device
+from scenesift_client.app.state.search.searching import Sort
 from scenesift_client.app.state.wording import counted
 from scenesift_client.app.ui.base import Label, Row
 from scenesift_client.app.ui.controls import FILLED_PILL, LINK, Button, Look, filter_chip

@@ -5,25 +5,25 @@ from dataclasses import replace
 from pathlib import Path
 
 from scenesift_client.api import Batch, District, Layer, Photo, SavedSearch
-from scenesift_client.app.state.account import AccountState
-from scenesift_client.app.state.adding import AddState
+from scenesift_client.app.state.account.role import AccountState
 from scenesift_client.app.state.calls import Backend, Job, Latest
-from scenesift_client.app.state.clips import Clips
-from scenesift_client.app.state.exports import ExportState
-from scenesift_client.app.state.filters import Filters, Named
-from scenesift_client.app.state.incidents import IncidentsState
-from scenesift_client.app.state.layers import LayersState
-from scenesift_client.app.state.lessons import LessonsState
-from scenesift_client.app.state.map import MapState
-from scenesift_client.app.state.outbox import Outbox
-from scenesift_client.app.state.photo import PhotoState
+from scenesift_client.app.state.files.adding import AddState
+from scenesift_client.app.state.files.exports import ExportState
+from scenesift_client.app.state.map.layers import LayersState
+from scenesift_client.app.state.map.mapping import MapState
+from scenesift_client.app.state.outbox.store import Outbox
+from scenesift_client.app.state.outbox.writes import Writes
+from scenesift_client.app.state.photo.clips import Clips
+from scenesift_client.app.state.photo.viewer import PhotoState
 from scenesift_client.app.state.preferences import Preferences
-from scenesift_client.app.state.results import Results
-from scenesift_client.app.state.saved import SavedState
-from scenesift_client.app.state.search import SearchState
+from scenesift_client.app.state.search.filters import Filters, Named
+from scenesift_client.app.state.search.incidents import IncidentsState
+from scenesift_client.app.state.search.results import Results
+from scenesift_client.app.state.search.saved import SavedState
+from scenesift_client.app.state.search.searching import SearchState
 from scenesift_client.app.state.server import ServerState
-from scenesift_client.app.state.teach import TeachState
-from scenesift_client.app.state.writes import Writes
+from scenesift_client.app.state.teach.lessons import LessonsState
+from scenesift_client.app.state.teach.teaching import TeachState
 
 
 class AppState:

@@ -4,7 +4,7 @@ import sqlite3
 from datetime import datetime
 from pathlib import Path
 
-from scenesift_client.app.state.files import unused_path
+from scenesift_client.app.state.files.folders import unused_path
 
 _ASIDE = "-damaged-"
 # A database in WAL mode is whole only with these beside it.

@@ -6,7 +6,7 @@ from kivy.metrics import dp
 from kivy.uix.widget import Widget
 
 from scenesift_client.api import ClientError, Concept
-from scenesift_client.app.state.lessons import LessonsState
+from scenesift_client.app.state.teach.lessons import LessonsState
 from scenesift_client.app.ui.base import Column, Paragraph, Row
 from scenesift_client.app.ui.controls import FILLED, Button
 from scenesift_client.app.ui.field import TextBox

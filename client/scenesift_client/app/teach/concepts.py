@@ -9,8 +9,8 @@ from kivy.metrics import dp
 from scenesift_client.api import Lesson
 from scenesift_client.app.state.box import Box
 from scenesift_client.app.state.calls import Job
-from scenesift_client.app.state.lessons import has_begun
 from scenesift_client.app.state.root import AppState
+from scenesift_client.app.state.teach.lessons import has_begun
 from scenesift_client.app.state.wording import capitalised, needs_text, percent, trained_text
 from scenesift_client.app.ui.base import Column
 from scenesift_client.app.ui.controls import Control

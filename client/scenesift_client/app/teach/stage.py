@@ -8,8 +8,8 @@ from kivy.metrics import dp
 from scenesift_client.api import Photo
 from scenesift_client.app.photo.picture import Picture
 from scenesift_client.app.state.box import Box
-from scenesift_client.app.state.pictures import photo_source
-from scenesift_client.app.state.teach import ROUND, UP_NEXT, TeachState
+from scenesift_client.app.state.pictures.loading import photo_source
+from scenesift_client.app.state.teach.teaching import ROUND, UP_NEXT, TeachState
 from scenesift_client.app.state.wording import where_and_when
 from scenesift_client.app.ui.answers import ANSWER_KEYS, answer_buttons, paint_answer
 from scenesift_client.app.ui.base import Column, Painted, Paragraph, Row

@@ -4,8 +4,8 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-from scenesift_client.app.state.answers import Answer
 from scenesift_client.app.state.box import Box
+from scenesift_client.app.state.teach.answers import Answer
 from scenesift_client.app.state.wording import answer_text
 from scenesift_client.app.ui.controls import Button
 from scenesift_client.app.ui.painter import Painter

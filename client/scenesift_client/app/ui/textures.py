@@ -6,7 +6,7 @@ from kivy.core.image import ImageData
 from kivy.core.image.img_sdl2 import ImageLoaderSDL2
 from kivy.graphics.texture import Texture
 
-from scenesift_client.app.state.pictures import Pictures
+from scenesift_client.app.state.pictures.loading import Pictures
 
 Textures = Pictures[ImageData, Texture]
 

@@ -1,0 +1,1 @@
+"""Signing in, the user's role, and an admin's review of flags."""

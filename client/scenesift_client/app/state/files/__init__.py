@@ -1,0 +1,1 @@
+"""Adding files from this device, their batches, and exporting to it."""

@@ -1,0 +1,1 @@
+"""The map's view, pins, coverage and layers."""

@@ -1,0 +1,1 @@
+"""Kept searches, and answering from them with no connection."""

@@ -1,0 +1,1 @@
+"""The open photo: its picture, keywords, marks and corrections."""

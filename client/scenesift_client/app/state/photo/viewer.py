@@ -1,0 +1,110 @@
+"""The photo that is open, and stepping through the results from it."""
+
+from functools import partial
+from typing import Any
+
+from scenesift_client.api import Photo, Verdict
+from scenesift_client.app.state.outbox import changes
+from scenesift_client.app.state.outbox.writes import Writes
+from scenesift_client.app.state.photo.corrections import with_consequences
+from scenesift_client.app.state.photo.keywords import KeywordsState
+from scenesift_client.app.state.search.results import Results
+
+
+class PhotoState:
+    def __init__(self, writes: Writes) -> None:
+        self.results: Results | None = None
+        self.index = 0
+        self.keywords: KeywordsState | None = None
+        self._backend, self._writes = writes.backend, writes
+        self._awaited_index: int | None = None
+
+    @property
+    def photo(self) -> Photo | None:
+        return self.results.photos[self.index] if self.results else None
+
+    @property
+    def hidden(self) -> bool:
+        return bool(self.results and self.photo and self.results.verdicts.hides(self.photo))
+
+    def open(self, results: Results, index: int) -> None:
+        self.close()
+        self.results, self.index, self._awaited_index = results, index, None
+        results.reach(index)
+        photo = results.photos[index]
+        self.keywords = KeywordsState(self._writes, photo, partial(results.verdicts.lose, photo))
+        self.load_keywords()
+
+    def close(self) -> None:
+        if self.keywords:
+            self.keywords.request.cancel()
+        self.results = self.keywords = None
+        self._backend.changed()
+
+    def judge(self, verdict: Verdict) -> None:
+        if self.results and self.photo:
+            self.results.verdicts.toggle(self.photo, verdict)
+            self.load_keywords()
+
+    def correct(self, photo: Photo, edits: dict[str, Any]) -> None:
+        """Show a correction at once. The server's reply adds the place and the time zone."""
+        if not (results := self.results):
+            return
+        shown = with_consequences(edits)
+        names = {*shown, *(("taken_at",) if "latitude" in edits else ())}
+
+        def adopt(source: Photo) -> None:
+            results.revise(photo.id, {name: getattr(source, name) for name in names})
+
+        results.revise(photo.id, shown)
+        self._writes.send(changes.edit(photo, **edits), adopt, lambda _: adopt(photo))
+
+    def mark(self, **marks: bool | str | None) -> None:
+        """Set the open photo's `priority`, `priority_note` or `damage`, and show it at once."""
+        if (results := self.results) and (photo := self.photo):
+            before = {name: getattr(photo, name) for name in marks}
+            results.revise(photo.id, marks)
+            write = changes.mark(photo, **marks)
+            self._writes.send(write, roll_back=lambda _: results.revise(photo.id, before))
+
+    def undo(self) -> None:
+        """Take back whatever was last done to this photo."""
+        if not (self.results and self.photo and self.keywords):
+            return
+        mark, change = self.results.verdicts.mark_on(self.photo.id), self.keywords.last_change
+        if mark and (not change or mark.order > change.order):
+            self.judge(mark.verdict)
+        else:
+            self.keywords.undo()
+
+    def can_step(self, by: int) -> bool:
+        return self.results is not None and self.results.holds(self.index + by)
+
+    def step(self, by: int) -> None:
+        if self.results and self.can_step(by):
+            self._awaited_index = self.index + by
+            self.follow(self.results)
+            self._backend.changed()
+
+    def follow(self, results: Results) -> None:
+        """Keep up with the list, which may have grown or been searched afresh."""
+        if not (photo := self.photo):
+            return
+        if results is not self.results:
+            ids = [listed.id for listed in results.photos]
+            if photo.id in ids:
+                self.open(results, ids.index(photo.id))
+            elif self._awaited_index is not None and ids:
+                self.open(results, 0)
+        elif self._awaited_index is not None and self._awaited_index < len(results.photos):
+            self.open(results, self._awaited_index)
+
+    def load_keywords(self) -> None:
+        """Read them once the server has heard of any verdict, which may label or hide the photo."""
+        keywords = self.keywords
+
+        def load() -> None:
+            if keywords and keywords is self.keywords and not self.hidden:
+                keywords.load()
+
+        self._writes.then(load)

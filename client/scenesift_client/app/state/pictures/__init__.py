@@ -1,0 +1,1 @@
+"""Loading and caching thumbnails, previews and map tiles."""
