@@ -114,6 +114,8 @@ def test_the_shell_example_runs(server, folder):
     assert feature["properties"]["confirmed_keywords"] == "blue tarp"
     assert feature["properties"]["incidents"] == "May floods"
     assert [each.verdict for each in server.client.feedback(Search("blue tarp"))] == ["up"]
+    (worst,) = server.client.saved_searches()
+    assert [photo.filename for photo in server.client.photos(worst.search)] == ["photo.jpg"]
 
 
 def test_the_python_example_runs(folder, capsys):
