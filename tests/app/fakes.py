@@ -1,6 +1,6 @@
 """An in-memory server, and a backend whose replies arrive when the test says so."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 
 from scenesift_client.api import (
     BaseMap,
@@ -19,7 +19,7 @@ from scenesift_client.api import (
     Term,
 )
 from scenesift_client.app.state.calls import Backend
-from scenesift_client.app.state.offline.sifting import holds
+from scenesift_client.app.state.map.viewport import holds
 from scenesift_client.app.state.preferences import Preferences
 from scenesift_client.app.state.root import AppState
 
@@ -165,6 +165,11 @@ class FakeClient:
         self._write()
         self.labels.pop((photo_id, concept), None)
         return self.photo_concepts(photo_id)
+
+    def mark(self, photo_id, **marks):
+        self._write()
+        self.photos[photo_id] = replace(self.photos[photo_id], **marks)
+        return self.photos[photo_id]
 
     def give_feedback(self, photo_id, search, verdict):
         self._write()

@@ -79,7 +79,7 @@ def test_a_refused_answer_is_rolled_back_and_asked_again(world, keywords):
 
     assert (keywords.label(FIRST), keywords.last_change) == (None, None)
     assert keywords.question.concept == FIRST
-    assert world.state.writes.error == "Your change was not saved. down"
+    assert [write.refusal for write in world.state.writes.refused] == ["down"]
 
 
 def test_corrections_add_flip_and_remove_a_label_and_each_can_be_undone(world, keywords):

@@ -8,9 +8,11 @@ from datetime import UTC, datetime
 
 import pytest
 
-from scenesift_client.api import Search
+from scenesift_client.api import Concept, Search
 from scenesift_client.app.state.map.viewport import Viewport
 from scenesift_client.app.state.offline.shelf import KeptPhoto, KeptSearch, Shelf
+from scenesift_client.app.state.offline.sifting import sift
+from scenesift_client.app.state.offline.terms import read_terms
 from scenesift_client.app.state.outbox import changes
 from scenesift_client.app.state.outbox.store import Outbox
 from scenesift_client.app.state.server import REPLY_SECONDS
@@ -39,6 +41,13 @@ def fill_shelf(folder):
         shelf.put_search(kept, [KeptPhoto(make_photo(1, tags=(), incidents=(), width=1, height=1))])
         shelf.change_photo(1, lambda same: same, {"preview/1": bytes(20_000)})
         shelf.note("numbers", [1])
+
+
+def test_a_photo_whose_scores_have_not_come_is_not_taken_to_lack_a_concept(tmp_path):
+    fill_shelf(tmp_path)
+    terms = read_terms("-boat", [Concept("boat", (), "", ())])
+    with closing(Shelf(tmp_path)) as shelf:
+        assert sift(Search("-boat"), terms, shelf.photos.values(), shelf.searches) == []
 
 
 def test_a_silent_server_is_offline_within_seconds(silent_url, tmp_path):

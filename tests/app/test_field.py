@@ -60,10 +60,10 @@ def start(base, proxy, tmp_path):
     """Start the app, or start it again."""
     tablets = []
 
-    def start(token=None):
+    def start(token=None, folder="device"):
         if tablets:
             tablets.pop().close()
-        tablets.append(Tablet(proxy.url, token or base.token, tmp_path / "device"))
+        tablets.append(Tablet(proxy.url, token or base.token, tmp_path / folder))
         return tablets[0]
 
     yield start
@@ -130,8 +130,9 @@ def test_each_change_is_applied_once_over_a_slow_and_lossy_link(base, proxy, sta
         time.sleep(chance.uniform(0, 0.03))
         if key := request.headers.get("Idempotency-Key"):
             tries[key] += 1
-            # The 200 is a Wi-Fi sign-in page, in place of the server.
-            return {1: 200, 2: LOSE_REPLY, 3: chance.choice([LOSE_REQUEST, 500, 429])}.get(
+            # The first is a Wi-Fi sign-in page, in place of the server.
+            page = (200, 302, 403, 404)[len(tries) % 4]
+            return {1: page, 2: LOSE_REPLY, 3: chance.choice([LOSE_REQUEST, 500, 429])}.get(
                 tries[key]
             )
         return LOSE_REPLY if chance.random() < 0.2 else None
@@ -184,12 +185,40 @@ def test_changes_wait_for_a_new_sign_in(base, start):
     photo = named(base, "gravel")
     tablet = start("scenesift_revoked")
     tablet.writes.send(changes.edit(photo, subject="Ballast"))
-    tablet.until(lambda: tablet.writes.hold_up and tablet.state.server.signed_out)
+    tablet.until(lambda: tablet.writes.hold_up and tablet.state.account.revoked)
     assert (len(tablet.writes.waiting), tablet.writes.refused) == (1, [])
 
     tablet = start()
     tablet.until(lambda: not tablet.writes.waiting)
     assert base.client.photo(photo.id).subject == "Ballast"
+
+
+def test_changes_left_under_another_token_are_sent_by_that_user_alone(base, proxy, start):
+    accounts, photo = base.client.accounts, named(base, "gravel")
+    for name in ("ana", "bo"):
+        accounts.add_user(name, "analyst")
+    for name in ("ana", "bo"):
+        tablet = start(accounts.add_token(name).token, f"{name}-old")
+        tablet.until((tablet.device.shelf.folder / "owner").exists)
+        go_offline(tablet, proxy)
+        tablet.writes.send(changes.edit(photo, credit=name))
+        proxy.mend()
+
+    tablet = start(accounts.add_token("ana").token, "ana-new")
+    tablet.until(lambda: tablet.writes.count and not tablet.writes.waiting)
+
+    assert base.client.photo(photo.id).credit == "ana"
+    assert [len(start("x", f"{name}-old").writes.waiting) for name in ("ana", "bo")] == [0, 1]
+
+
+def test_a_wifi_sign_in_page_is_no_connection(proxy, start):
+    tablet = start()
+    for status in (401, 403, 404):
+        tablet.until(lambda: tablet.state.server.status and not tablet.device.offline)
+        proxy.fate = lambda _, status=status: status
+        tablet.until(lambda: tablet.device.offline)
+        assert not tablet.state.account.revoked
+        proxy.mend()
 
 
 def test_each_server_and_user_has_a_folder(tmp_path):
@@ -200,6 +229,8 @@ def test_each_server_and_user_has_a_folder(tmp_path):
 def test_a_kept_search_is_browsed_filtered_and_judged_with_no_server(base, proxy, start):
     tablet = start()
     everything = tablet.names()
+    tablet.keep()
+    tablet.find("cat")
     tablet.keep()
     proxy.cut()
     tablet = start()
@@ -232,6 +263,9 @@ def test_a_kept_search_is_browsed_filtered_and_judged_with_no_server(base, proxy
     cat = results.photos[0]
     assert tablet.look_at(cat, "preview") == base.client.picture(cat.id, "preview")
     results.verdicts.toggle(cat, "down")
+    tablet.writes.send(denial := changes.label(cat, "cat", False))
+    assert cat.id not in {photo.id for photo in client.photos(Search("cat"))}
+    tablet.writes.withdraw(denial)
     tablet.state.start_teaching()
     taught = tablet.until(lambda: tablet.state.teach.queue)[0].question
     tablet.state.teach.answer(False, 0)
@@ -305,9 +339,15 @@ def test_a_kept_district_reopens_with_its_coverage_and_the_newest_layers(
     wanted, names, shelf = tablet.find("cat").search, tablet.names(), tablet.device.shelf
     tablet.state.map.move(Viewport().fitted([HOUSTON], Box(0, 0, 256, 256), 2))
     tablet.keep()
+    old_tile = base.client.tile(2, 0, 1)
     layers.append(add_square(5))
+    proxy.fate = lambda asked: LOSE_REQUEST if "/tiles/" in asked.path else None
     tablet.state.map.reload_base()
     version = base.client.base_map().version
+    tablet.until(lambda: shelf.searches[0].map_version == version)
+    go_offline(tablet, proxy)
+    assert tablet.client.tile(2, 0, 1) == old_tile != base.client.tile(2, 0, 1)
+    proxy.mend()
     tablet.until(lambda: shelf.searches[0].map_version == version and shelf.searches[0].complete)
     export, reports = tablet.state.export, []
     export.begin(wanted)
@@ -354,6 +394,20 @@ def test_a_clock_shift_whose_reply_was_lost_is_not_repeated_by_trying_again(base
     batches.undo(*batches.find(batch.id).adjustments)
     tablet.until(lambda: not batches.changing.busy)
     assert named(base, "cat").taken_at == before.taken_at
+
+
+def test_a_saved_search_whose_reply_was_lost_still_shows_what_was_new(base, proxy, start):
+    tablet, cat = start(), named(base, "cat")
+    tablet.results()
+    saved, search = tablet.state.saved, base.client.save_search("Hit", Search(damage=("affected",)))
+    base.client.mark(cat.id, damage="affected")
+    proxy.fate = lambda request: LOSE_REPLY if request.path.endswith("/opened") else None
+    for _ in range(2):
+        saved.open(search, lambda: None)
+        tablet.until(lambda: not saved.acting.busy)
+        proxy.mend()
+
+    assert saved.news.new == 1
 
 
 def test_keeping_resumes_stops_at_its_limit_and_can_be_removed(base, proxy, start, monkeypatch):
@@ -448,3 +502,7 @@ def test_flagged_and_deleted_photos_leave_the_device(base, proxy, start, tmp_pat
     assert found == [False, False, True]
     assert {photo.id for photo in photos} & tablet.device.shelf.photos.keys() == {spared.id}
     base.client.undo_feedback(flag.id)
+
+    proxy.fate = lambda request: LOSE_REQUEST if request.path.endswith("/gone") else None
+    results.verdicts.toggle(spared, "flag")
+    tablet.until(lambda: spared.id not in tablet.device.shelf.photos)

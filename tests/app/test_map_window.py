@@ -120,6 +120,31 @@ def test_filters_become_chips_and_a_saved_search_shows_what_is_new(user, server)
     assert filenames(user.results(priority=True)) == ["cat.jpg"]
     assert [saved.new for saved in server.client.saved_searches()] == [0]
 
+    user.click("Saved")
+    user.click(user.find("Urgent").parent.children[0])
+    user.click("Delete")
+    user.until(lambda: "Urgent" not in user.texts())
+    assert server.client.saved_searches() == []
+
+
+def test_a_batch_and_a_time_of_arrival_are_chosen_in_filters(user, server):
+    batch = server.client.batches()[0]
+    user.click("Filters")
+    user.click("Last 24 h")
+    user.click("Any")
+    user.until(lambda: user.overlay.list.choices)
+    user.click(user.spot(user.overlay.list, 100, 24))
+    results = user.results(batch=batch.id)
+    assert (results.total, bool(results.search.arrived_from)) == (batch.photos, True)
+
+    user.click("Custom")
+    month = user.overlay.month
+    month.picker.move_months(-2)
+    for _ in range(2):
+        user.click(user.spot(month, *month.cell(*next(iter(month.picker.cells()))).centre))
+    user.click("Apply")
+    user.find("Show 0 photos")
+
 
 def test_a_grid_reference_finds_its_photos(user, server):
     reference = named(server, "coins.jpg").usng

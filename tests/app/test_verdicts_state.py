@@ -100,9 +100,7 @@ def test_refused_writes_are_rolled_back_and_counted_until_dismissed(world, resul
     world.wait()
 
     assert not results.verdicts.exist
-    assert world.state.writes.error == "2 changes were not saved. Viewers may not."
-    world.state.writes.dismiss_error()
-    assert world.state.writes.error is None
+    assert [write.refusal for write in world.state.writes.refused] == ["Viewers may not."] * 2
 
 
 def test_undoing_a_verdict_from_an_earlier_day_uncovers_the_one_it_replaced(world):

@@ -3,7 +3,12 @@
 from scenesift_client.api.accounts import Accounts, Entry, History, SignedIn, Token, User
 from scenesift_client.api.batches import Adjustment, Batch
 from scenesift_client.api.client import Client
-from scenesift_client.api.errors import ClientError, RefusedError, UnreachableError
+from scenesift_client.api.errors import (
+    ClientError,
+    ForeignReplyError,
+    RefusedError,
+    UnreachableError,
+)
 from scenesift_client.api.maps import Cell, Coverage, District, DistrictTally, Layer, Tally
 from scenesift_client.api.models import (
     Area,
@@ -55,6 +60,7 @@ __all__ = [
     "Entry",
     "Feedback",
     "Flag",
+    "ForeignReplyError",
     "History",
     "ImportReport",
     "Incident",

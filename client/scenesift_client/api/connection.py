@@ -11,7 +11,7 @@ import httpx
 from cattrs.preconf.json import make_converter
 
 from scenesift_client.api.accounts import Accounts
-from scenesift_client.api.errors import RefusedError, UnreachableError
+from scenesift_client.api.errors import ForeignReplyError, RefusedError, UnreachableError
 
 T = TypeVar("T")
 
@@ -89,7 +89,7 @@ class Connection:
             seconds = int(wait) if wait.isdecimal() else None
             raise RefusedError(response.status_code, response.json()["detail"], seconds)
         reason = f"{self.url} answered {response.status_code} {response.reason_phrase}"
-        raise RefusedError(response.status_code, reason)
+        raise ForeignReplyError(response.status_code, reason)
 
     def _call(self, reply: type[T], method: str, path: str, **options: Any) -> T:
         return converter.structure(self.request(method, path, **options).json(), reply)

@@ -15,3 +15,7 @@ class RefusedError(ClientError):
     def __init__(self, status: int, detail: str, retry_after_seconds: int | None = None) -> None:
         super().__init__(detail)
         self.status, self.retry_after_seconds = status, retry_after_seconds
+
+
+class ForeignReplyError(RefusedError):
+    """Something else gave that status, such as a proxy or a Wi-Fi sign-in page."""

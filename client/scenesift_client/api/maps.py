@@ -79,14 +79,16 @@ class MapCalls(Connection):
     def layers(self) -> list[Layer]:
         return self._list(Layer, "layers", "/layers")
 
-    def add_layer(self, path: Path, name: str = "", *, content: BinaryIO | None = None) -> Layer:
-        """Draw a GeoJSON file on everyone's map. `content` stands in for the file at `path`."""
-        with nullcontext(content) if content else path.open("rb") as file:
-            form = {"files": {"file": (named(path), file)}, "data": {"name": name} if name else {}}
-            return self._call(Layer, "POST", "/layers", timeout=PATIENT, **form)
+    def add_layer(
+        self, path: Path, name: str = "", *, label: str = "", content: BinaryIO | None = None
+    ) -> Layer:
+        """Draw a GeoJSON file on everyone's map. `label` is the property that names each feature.
 
-    def layer_geojson(self, layer_id: int) -> bytes:
-        return self.request("GET", f"/layers/{layer_id}").content
+        `content` stands in for the file at `path`.
+        """
+        with nullcontext(content) if content else path.open("rb") as file:
+            form = {"files": {"file": (named(path), file)}, "data": {"name": name, "label": label}}
+            return self._call(Layer, "POST", "/layers", timeout=PATIENT, **form)
 
     def delete_layer(self, layer_id: int) -> None:
         self.request("DELETE", f"/layers/{layer_id}")

@@ -1,6 +1,7 @@
 """The Kivy application: it joins the state, the screens and the clock."""
 
 import os
+import sqlite3
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -17,6 +18,7 @@ from scenesift_client.app.account.connect import ConnectScreen
 from scenesift_client.app.keyboard import Keyboard
 from scenesift_client.app.navigation import Logo
 from scenesift_client.app.pointer import Pointer
+from scenesift_client.app.runtime import WindowError
 from scenesift_client.app.shell import Shell
 from scenesift_client.app.state.account.sign_in import SignIn, recall, remember
 from scenesift_client.app.state.calls import Backend, Latest, Workers
@@ -136,6 +138,12 @@ class SceneSiftApp(App):
         )
 
     def _open(self, client: Client, folder: Path) -> None:
+        try:
+            self._join(client, folder)
+        except (OSError, sqlite3.Error) as error:
+            raise WindowError(f"Cannot keep changes in {folder}: {error}") from error
+
+    def _join(self, client: Client, folder: Path) -> None:
         backend, memory = self._backend(client), MemoryCache[Texture](MEMORY_CACHE_BYTES)
         stand_in = StandIn(client, Shelf(folder), backend.link)
         backend = stand_in.behind(backend)

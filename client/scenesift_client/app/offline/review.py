@@ -129,7 +129,7 @@ class Review(Dialog):
         writes = device.writes
         self._refused = Row(
             Widget(),
-            Button("Discard all not saved", writes.dismiss_error),
+            Button("Discard all not saved", lambda: writes.discard(*writes.refused)),
             Button("Try all again", lambda: writes.try_again(*writes.refused)),
             spacing=dp(8),
             fit="height",

@@ -7,8 +7,15 @@ from functools import partial
 from queue import SimpleQueue
 from threading import Thread
 from typing import TypeVar
+from uuid import uuid4
 
-from scenesift_client.api import Client, ClientError, RefusedError, UnreachableError
+from scenesift_client.api import (
+    Client,
+    ClientError,
+    ForeignReplyError,
+    RefusedError,
+    UnreachableError,
+)
 
 T = TypeVar("T")
 Job = Callable[[], object]
@@ -21,14 +28,28 @@ class NeedsConnectionError(UnreachableError):
         super().__init__(f"Needs a connection. {why}".removesuffix(". "))
 
 
+def status_of(error: ClientError | None) -> int:
+    """Give the status with which the server itself refused, or else 0."""
+    if isinstance(error, RefusedError) and not isinstance(error, ForeignReplyError):
+        return error.status
+    return 0
+
+
 def is_missing(error: ClientError) -> bool:
-    return isinstance(error, RefusedError) and error.status == 404
+    return status_of(error) == 404
+
+
+def is_refusal(error: ClientError) -> bool:
+    """Say whether the same request would fail again."""
+    if isinstance(error, ForeignReplyError):
+        # Only a proxy's limit on size is about the request itself.
+        return error.status == 413
+    return 400 <= (status := status_of(error)) < 500 and status not in (401, 408, 429)
 
 
 def is_unreachable(error: ClientError | None) -> bool:
-    """A gateway answers in place of a server that it cannot reach."""
-    gateway = isinstance(error, RefusedError) and error.status in (502, 503, 504)
-    return gateway or isinstance(error, UnreachableError)
+    away = isinstance(error, UnreachableError | ForeignReplyError)
+    return away or status_of(error) in (502, 503, 504)
 
 
 class Workers:
@@ -129,3 +150,32 @@ class Latest:
             lambda error: settle(error, lambda: failed and failed(error)),
         )
         self._backend.changed()
+
+
+class Changing(Latest):
+    """Changes that do not wait in the outbox. Trying one again cannot apply it twice."""
+
+    def __init__(self, backend: Backend) -> None:
+        super().__init__(backend)
+        self._keys: dict[object, str] = {}
+
+    def send(
+        self,
+        what: object,
+        work: Callable[[Client], T],
+        done: Callable[[T], object],
+        failed: Job = lambda: None,
+    ) -> None:
+        """`what` tells this change from others. It keeps its key until its outcome is known."""
+        client = self._backend.client.once(self._keys.setdefault(what, uuid4().hex))
+
+        def finish(reply: T) -> None:
+            self._keys.clear()
+            done(reply)
+
+        def fail(error: ClientError) -> None:
+            if is_refusal(error):
+                del self._keys[what]
+            failed()
+
+        self.call(partial(work, client), finish, fail)

@@ -4,6 +4,8 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
+from scenesift_client.api.saving import save
+
 
 class Preferences:
     """A file that is missing, damaged or read-only only means that choices are forgotten."""
@@ -20,4 +22,4 @@ class Preferences:
     def set(self, name: str, value: str | bool) -> None:
         self._values[name] = value
         with suppress(OSError):
-            self._path.write_text(json.dumps(self._values), encoding="utf-8")
+            save([json.dumps(self._values).encode()], self._path)

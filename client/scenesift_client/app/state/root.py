@@ -11,6 +11,7 @@ from scenesift_client.app.state.files.adding import AddState
 from scenesift_client.app.state.files.exports import ExportState
 from scenesift_client.app.state.map.layers import LayersState
 from scenesift_client.app.state.map.mapping import MapState
+from scenesift_client.app.state.outbox import strays
 from scenesift_client.app.state.outbox.store import Outbox
 from scenesift_client.app.state.outbox.writes import Writes
 from scenesift_client.app.state.photo.clips import Clips
@@ -54,6 +55,7 @@ class AppState:
         self.search.incident = self.adding.incident = str(preferences.get("incident") or "") or None
         self.scrolled = False
         self._preferences = preferences
+        self._uncollected = folder
         self._mapped: Results | None = None
         self._server_was_away = False
         self._map_version = ""
@@ -181,6 +183,9 @@ class AppState:
         self.writes.tick(now)
         if self.server.status or self.server.error:
             self.account.tick(now)
+        if self._uncollected and self.account.confirmed:
+            strays.collect(self.writes, self._uncollected, self.account.name)
+            self._uncollected = None
         away = self.server.offline or bool(self.server.error)
         if away != self._server_was_away:
             # What failed may now be answered by the server, or else from the device.

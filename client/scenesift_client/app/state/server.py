@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from scenesift_client.api import ClientError, ImportReport, RefusedError, Status
-from scenesift_client.app.state.calls import Backend, Latest, is_unreachable
+from scenesift_client.api import ClientError, ImportReport, Status
+from scenesift_client.app.state.calls import Backend, Latest, is_unreachable, status_of
 from scenesift_client.app.state.preferences import Preferences
 
 # How long a server may take to start, and how long a running one may take over its first reply.
@@ -18,7 +18,6 @@ class ServerState:
     def __init__(self, backend: Backend, preferences: Preferences, now: float) -> None:
         self.status: Status | None = None
         self.error: str | None = None
-        self.signed_out = False
         self.patience_seconds: float = PATIENCE_SECONDS
         self._missed = self._answered = False
         self._backend = backend
@@ -88,13 +87,12 @@ class ServerState:
     def _receive(self, status: Status | None) -> None:
         self._missed = status is None
         if status:
-            self.status, self.error, self.signed_out = status, None, False
+            self.status, self.error = status, None
             self._backend.link.down, self._answered = False, True
 
     def _fail(self, error: ClientError) -> None:
-        self.signed_out = isinstance(error, RefusedError) and error.status == 401
         # A reply that is not the server's, such as a hotel's sign-in page, is no connection.
-        if isinstance(error, RefusedError) and error.status >= 400 and not is_unreachable(error):
+        if status_of(error) and not is_unreachable(error):
             self.error, self._backend.link.down = str(error), False
         elif self._missed:
             self._go_offline(str(error))

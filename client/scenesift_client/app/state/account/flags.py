@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 
-from scenesift_client.api import Flag
-from scenesift_client.app.state.calls import Backend, Latest
+from scenesift_client.api import Client, Flag
+from scenesift_client.app.state.calls import Backend, Changing
 
 
 class FlagReview:
     def __init__(self, backend: Backend) -> None:
         self.flags: list[Flag] | None = None
         self.index = 0
-        self.request = Latest(backend)
+        self.request = Changing(backend)
         self._client = backend.client
         self.request.call(self._client.flags, self._show)
 
@@ -22,20 +22,20 @@ class FlagReview:
         self.index = max(min(self.index + by, len(self.flags or ()) - 1), 0)
 
     def restore(self) -> None:
-        self._decide(self._client.restore)
+        self._decide(Client.restore)
 
     def delete(self) -> None:
-        self._decide(self._client.delete_photo)
+        self._decide(Client.delete_photo)
 
-    def _decide(self, action: Callable[[int], None]) -> None:
+    def _decide(self, action: Callable[[Client, int], None]) -> None:
         if not (flag := self.flag):
             return
 
-        def work() -> list[Flag]:
-            action(flag.photo.id)
+        def work(client: Client) -> list[Flag]:
+            action(client, flag.photo.id)
             return self._client.flags()
 
-        self.request.call(work, self._show)
+        self.request.send((action, flag), work, self._show)
 
     def _show(self, flags: list[Flag]) -> None:
         self.flags = flags

@@ -1,7 +1,7 @@
 """Who is using the app, and what their role allows."""
 
-from scenesift_client.api import ClientError, RefusedError, User
-from scenesift_client.app.state.calls import Backend, Latest
+from scenesift_client.api import ClientError, User
+from scenesift_client.app.state.calls import Backend, Latest, status_of
 from scenesift_client.app.state.preferences import Preferences
 
 _POLL_SECONDS, _FIRST_POLL_SECONDS = 3.0, 0.5
@@ -14,6 +14,8 @@ class AccountState:
         self.name = str(preferences.get("name") or "")
         self.role = str(preferences.get("role") or "")
         self.revoked = False
+        # Whether the server has said so in this run.
+        self.confirmed = False
         self._client, self._preferences = backend.client, preferences
         self._request = Latest(backend)
         self._due = float("-inf")
@@ -32,10 +34,11 @@ class AccountState:
             self._request.call(lambda: self._client.accounts.me(), self._adopt, self._fail)
 
     def _adopt(self, user: User) -> None:
+        self.confirmed = True
         if (user.name, user.role) != (self.name, self.role):
             self.name, self.role = user.name, user.role
             self._preferences.set("name", user.name)
             self._preferences.set("role", user.role)
 
     def _fail(self, error: ClientError) -> None:
-        self.revoked = isinstance(error, RefusedError) and error.status == 401
+        self.revoked = status_of(error) == 401

@@ -3,10 +3,9 @@
 from collections.abc import Callable
 from datetime import timezone
 from pathlib import Path
-from uuid import uuid4
 
 from scenesift_client.api import Adjustment, Batch, Client, ClientError
-from scenesift_client.app.state.calls import Job, Latest
+from scenesift_client.app.state.calls import Changing, Job, Latest
 from scenesift_client.app.state.outbox.writes import Writes
 
 
@@ -15,11 +14,9 @@ class BatchesState:
 
     def __init__(self, writes: Writes) -> None:
         self.listed: list[Batch] = []
-        self.listing, self.changing = Latest(writes.backend), Latest(writes.backend)
+        self.listing, self.changing = Latest(writes.backend), Changing(writes.backend)
         self._writes, self._client = writes, writes.backend.client
         self._loaded_at: object = None
-        # A change whose reply was lost keeps its key, so that trying again cannot apply it twice.
-        self._keys: dict[object, str] = {}
 
     def find(self, batch_id: int) -> Batch | None:
         return next((batch for batch in self.listed if batch.id == batch_id), None)
@@ -67,23 +64,18 @@ class BatchesState:
     def _change(self, what: object, send: Callable[[Client], object], done: Job) -> None:
         if self.changing.busy:
             return
-        key = self._keys.setdefault(what, uuid4().hex)
 
-        def work() -> list[Batch]:
-            send(self._client.once(key))
+        def work(client: Client) -> list[Batch]:
+            send(client)
             return self._client.batches()
 
         def finish(listed: list[Batch]) -> None:
-            self._keys.clear()
             self._show(listed)
             done()
 
-        def fail(_: ClientError) -> None:
-            # It may have been applied all the same.
-            self.expire()
-
         self.listing.cancel()
-        self.changing.call(work, finish, fail)
+        # One that failed may have been applied all the same.
+        self.changing.send(what, work, finish, self.expire)
 
     def _show(self, listed: list[Batch]) -> None:
         self.listed = listed

@@ -8,9 +8,10 @@ from typing import Literal
 from platformdirs import user_downloads_path
 
 from scenesift_client.api import ClientError, Layer, Page, Saved, Search
-from scenesift_client.app.state.calls import Latest
+from scenesift_client.app.state.calls import Latest, NeedsConnectionError
 from scenesift_client.app.state.files.folders import unused_path
-from scenesift_client.app.state.outbox.writes import AfterWrites, Writes
+from scenesift_client.app.state.outbox.reads import AfterWrites
+from scenesift_client.app.state.outbox.writes import Writes
 
 Kind = Literal["geojson", "kmz", "csv", "pdf"]
 
@@ -27,12 +28,15 @@ class ExportState:
         # The count waits for verdicts and flags, and saving waits for the count.
         self.counting = AfterWrites(writes)
         self.saving = Latest(writes.backend)
-        self._client = writes.backend.client
+        self._client, self._link = writes.backend.client, writes.backend.link
 
     def begin(self, search: Search) -> None:
         """Count afresh, since the list on screen may be behind."""
 
         def count() -> tuple[Page, list[Layer]]:
+            # The photos that are kept on the device are not what an export would hold.
+            if self._link.down:
+                raise NeedsConnectionError
             return self._client.search(self.search, limit=1), self._client.layers()
 
         def show(reply: tuple[Page, list[Layer]]) -> None:

@@ -13,7 +13,7 @@ from scenesift_client.api import (
     Layer,
     Search,
 )
-from scenesift_client.app.state.calls import Backend, Job, Latest
+from scenesift_client.app.state.calls import Backend, Changing, Job, Latest
 from scenesift_client.app.state.files.folders import readable
 
 
@@ -35,39 +35,40 @@ def district_tallies(
 class LayersState:
     def __init__(self, backend: Backend, redraw: Job) -> None:
         self.listed: list[Layer] = []
-        self.loading, self.changing = Latest(backend), Latest(backend)
+        self.loading, self.changing = Latest(backend), Changing(backend)
         self._client, self._redraw = backend.client, redraw
 
     def load(self) -> None:
         self.loading.call(self._client.layers, self._show)
 
     def add(self, path: Path) -> None:
-        def send() -> None:
+        def send(client: Client) -> None:
             try:
-                self._client.add_layer(path)
+                client.add_layer(path)
             except OSError as error:
                 reason = f"{readable(path.name)} cannot be opened: {error.strerror}."
                 raise ClientError(reason) from error
 
-        self._change(send, lambda: None)
+        self._change(path, send, lambda: None)
 
     def remove(self, layer: Layer, removed: Callable[[set[int]], object]) -> None:
         """`removed` hears which districts went with it."""
         gone: set[int] = set()
 
-        def send() -> None:
+        def send(client: Client) -> None:
             gone.update(district.id for district in self._client.districts(layer.id))
-            self._client.delete_layer(layer.id)
+            client.delete_layer(layer.id)
 
-        self._change(send, partial(removed, gone))
+        self._change(layer, send, partial(removed, gone))
 
-    def _change(self, send: Job, then: Job) -> None:
+    def _change(self, what: object, send: Callable[[Client], object], then: Job) -> None:
         def done(_: object) -> None:
             self.load()
             self._redraw()
             then()
 
-        self.changing.call(send, done)
+        # One that failed may have been applied all the same.
+        self.changing.send(what, send, done, self.load)
 
     def _show(self, layers: list[Layer]) -> None:
         self.listed = layers

@@ -8,8 +8,7 @@ from scenesift_client.api import Area, BaseMap, Client, Photo, Pin, Search
 from scenesift_client.app.state.box import Box
 from scenesift_client.app.state.calls import Backend, Latest
 from scenesift_client.app.state.map.coverage import CoverageState
-from scenesift_client.app.state.map.viewport import Tile, Viewport
-from scenesift_client.app.state.offline.sifting import holds
+from scenesift_client.app.state.map.viewport import Tile, Viewport, holds
 from scenesift_client.app.state.pictures.loading import Source
 from scenesift_client.app.state.search.results import Results
 

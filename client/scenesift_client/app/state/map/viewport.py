@@ -136,3 +136,11 @@ class Viewport:
     def _bounded(self) -> "Viewport":
         half = min(self.height / 2 / self.world_size, 0.5)
         return replace(self, x=self.x % 1, y=min(max(self.y, half), 1 - half))
+
+
+def holds(area: Area, latitude: float | None, longitude: float | None) -> bool:
+    if latitude is None or longitude is None or not area.south <= latitude <= area.north:
+        return False
+    if area.west <= area.east:
+        return area.west <= longitude <= area.east
+    return longitude >= area.west or longitude <= area.east

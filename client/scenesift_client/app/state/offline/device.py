@@ -1,42 +1,17 @@
-"""Keeps what is on the device in step with the server, and says how that stands."""
+"""Joins the app's state to what is on the device, and says how that stands."""
 
-from collections import deque
-from collections.abc import Callable
-from dataclasses import replace
-from functools import partial
-from threading import Lock
 from typing import Any
 
-from scenesift_client.api import Feedback, Photo, Search
 from scenesift_client.app.state.calls import NeedsConnectionError
-from scenesift_client.app.state.offline import sifting
 from scenesift_client.app.state.offline.damage import DamagedFiles
 from scenesift_client.app.state.offline.keeping import Keeping
-from scenesift_client.app.state.offline.shelf import KeptPhoto, KeptSearch
-from scenesift_client.app.state.offline.stand_in import StandIn, with_write
-from scenesift_client.app.state.outbox.changes import Write
-from scenesift_client.app.state.outbox.writes import AfterWrites
+from scenesift_client.app.state.offline.shelf import KeptSearch
+from scenesift_client.app.state.offline.stand_in import StandIn
+from scenesift_client.app.state.offline.sync import Sync
 from scenesift_client.app.state.pictures.loading import Pictures
 from scenesift_client.app.state.root import AppState
 from scenesift_client.app.state.server import REPLY_SECONDS
 from scenesift_client.app.state.wording import counted
-
-SYNC_SECONDS = 30
-_SYNC_AGAIN_SECONDS = 3
-
-
-def _applied(write: Write, reply: object, kept: KeptPhoto) -> KeptPhoto:
-    """Give the kept copy as it is now that the server has the write."""
-    kept, fields = with_write(kept, write), write.fields
-    if isinstance(reply, Photo):
-        return replace(kept, photo=reply)
-    if isinstance(reply, list):
-        return replace(kept, scores=tuple(reply))
-    if isinstance(reply, Feedback):
-        topic = sifting.topic_of(Search(fields["q"], fields["like"]))
-        return replace(kept, verdicts=(*kept.verdicts, (topic, reply)))
-    standing = (each for each in kept.verdicts if each[1].id != fields["feedback_id"])
-    return replace(kept, verdicts=tuple(standing))
 
 
 class Device:
@@ -54,17 +29,9 @@ class Device:
         self.damaged = DamagedFiles(state.writes, self.shelf)
         self._stand_in, self._pictures = stand_in, pictures
         self._backend = state.writes.backend
-        self._sync = AfterWrites(state.writes)
-        self._synced_revision: int | None = None
-        self._sync_due = self._now = float("-inf")
-        self._was_offline = False
-        # Off the disk, but still in memory if a write overtook the sync.
-        self._erased: set[int] = set()
-        # Workers may start in any order, so each takes the oldest of these.
-        self._applying: deque[tuple[int, Callable[[KeptPhoto], KeptPhoto]]] = deque()
-        self._applying_lock = Lock()
         stand_in.waiting = lambda: self.writes.waiting
-        self.writes.on_applied = self._follow_write
+        self._sync = Sync(state, stand_in, pictures)
+        self._was_offline = False
         if not starting:
             has_work = self.shelf.searches or self.writes.waiting
             state.server.patience_seconds = 0 if has_work else REPLY_SECONDS
@@ -103,9 +70,8 @@ class Device:
             return f"{counted(len(refused), 'change')} not saved", refused[-1].refusal or ""
         # The Add screen lists its own skipped files.
         if writes.refused and not self.state.adding.active:
-            return f"{counted(len(writes.refused), 'file')} skipped", writes.refused[
-                -1
-            ].refusal or ""
+            reason = writes.refused[-1].refusal or ""
+            return f"{counted(len(writes.refused), 'file')} skipped", reason
         if writes.disk_error or writes.stuck:
             return waiting, writes.disk_error or str(writes.hold_up)
         if self.showing_kept:
@@ -141,52 +107,21 @@ class Device:
         state.map.offers_area = False
 
     def tick(self, now: float) -> None:
-        self._now, state = now, self.state
+        state = self.state
         if self.offline != self._was_offline:
             self._was_offline = self.offline
-            self._sync_due, self._synced_revision = now, None
+            self._sync.start_over()
+            if self.shelf.searches and not self.offline:
+                # Those shown meanwhile may have been of an older map.
+                self._pictures.reload_tiles()
             # The device's pins are not the server's.
             if state.search.results:
                 state.map.follow(state.search.results)
         self.keeping.tick(now)
-        status = state.server.status
-        due = now >= self._sync_due and not (self.offline or self._sync.busy)
-        if due and status and status.revision != self._synced_revision:
-            self._sync_due = now + SYNC_SECONDS
-            self._sync.call(self._find_gone, partial(self._purge, status.revision), self._fail)
+        self._sync.tick(now)
 
     def close(self) -> None:
         self.keeping.download.cancel()
-        self._sync.cancel()
+        self._sync.close()
         self.shelf.close()
         self.state.close()
-
-    def _find_gone(self) -> set[int]:
-        held = self._pictures.stored_photos() | self.shelf.photos.keys() | self._erased
-        gone = self._erased = set(self._stand_in.gone(sorted(held)))
-        self.shelf.remove_photos(gone)
-        self._pictures.erase(gone)
-        return gone
-
-    def _purge(self, revision: int, gone: set[int]) -> None:
-        self._synced_revision, self._erased, state = revision, set(), self.state
-        self._pictures.drop(gone)
-        state.teach.queue = [each for each in state.teach.queue if each.photo.id not in gone]
-        for results in filter(None, (state.search.results, state.viewer.results)):
-            for photo in results.photos:
-                if photo.id in gone:
-                    results.verdicts.lose(photo)
-
-    def _fail(self, _: object) -> None:
-        self._sync_due = self._now + _SYNC_AGAIN_SECONDS
-
-    def _follow_write(self, write: Write, reply: object) -> None:
-        if write.fields.get("verdict") == "flag":
-            self._sync_due = self._now
-        elif self.shelf.searches and "photo_id" in write.fields:
-            self._applying.append((write.fields["photo_id"], partial(_applied, write, reply)))
-            self._backend.call(self._apply, lambda _: None, lambda _: None)
-
-    def _apply(self) -> None:
-        with self._applying_lock:
-            self.shelf.change_photo(*self._applying.popleft())

@@ -15,6 +15,7 @@ from scenesift_client.app.state.map.viewport import Viewport
 from scenesift_client.app.state.offline import kept_map, sifting
 from scenesift_client.app.state.offline.shelf import KeptPhoto, KeptSearch
 from scenesift_client.app.state.offline.stand_in import StandIn, picture_name
+from scenesift_client.app.state.offline.terms import topic_of
 from scenesift_client.app.state.wording import capitalised, photo_title
 
 T = TypeVar("T")
@@ -101,7 +102,7 @@ class Keeping:
         stand_in.layers()
         base = stand_in.base_map()
         total = client.search(frames, limit=1).total
-        topic, standing = sifting.topic_of(search), client.feedback(search)
+        topic, standing = topic_of(search), client.feedback(search)
         photos, regions = [], {}
         for photo in islice(client.photos(frames), MAX_PHOTOS):
             if photo.region:

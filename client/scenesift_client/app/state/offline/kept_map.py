@@ -8,9 +8,8 @@ from functools import lru_cache
 from scenesift_client.api import Area, BaseMap, Cell, Coverage
 from scenesift_client.api.connection import converter
 from scenesift_client.app.state.calls import NeedsConnectionError
-from scenesift_client.app.state.map.viewport import MAX_ZOOM, TILE_SIZE, Viewport
+from scenesift_client.app.state.map.viewport import MAX_ZOOM, TILE_SIZE, Viewport, holds
 from scenesift_client.app.state.offline.shelf import KeptSearch, Shelf
-from scenesift_client.app.state.offline.sifting import holds
 
 # Coverage is kept this far beyond the view, in dp, so that it survives a pan or a turned tablet.
 _MARGIN = 320
@@ -21,6 +20,20 @@ _NARROWEST = 64
 def tile_name(base: BaseMap, zoom: int, x: int, y: int, *, dark: bool) -> str:
     # Only the overview has a dark form.
     return f"{base.version}/{zoom}/{x}/{y}/{int(dark and base.source == 'overview')}"
+
+
+def kept_tile(
+    shelf: Shelf, zoom: int, x: int, y: int, *, dark: bool, or_older: bool
+) -> bytes | None:
+    """With no connection, a tile from before the map changed is better than none."""
+    if not (base := shelf.fact("map", BaseMap)):
+        return None
+    names = [tile_name(base, zoom, x, y, dark=dark)]
+    if or_older:
+        place = names[0].removeprefix(base.version)
+        held = (name for kept in shelf.searches for name in kept.held_tiles)
+        names += [name for name in held if name.endswith(place)]
+    return next(filter(None, map(shelf.picture, names)), None)
 
 
 def may_keep(base: BaseMap) -> bool:

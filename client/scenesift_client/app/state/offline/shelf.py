@@ -39,6 +39,12 @@ class KeptSearch:
     # The part of each frame that matched this search, where it was not the whole.
     regions: dict[int, Region] = field(default_factory=dict)
     complete: bool = False
+    # Those of its earlier map, which stay until this one is complete.
+    older_tiles: tuple[str, ...] = ()
+
+    @property
+    def held_tiles(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(self.tiles + self.older_tiles))
 
     @property
     def search(self) -> Search:
@@ -116,20 +122,29 @@ class Shelf:
         """Store it, in place of any of the same name."""
         with self._using():
             self._put_photos(photos)
+            older = next(
+                (kept.held_tiles for kept in self.searches if kept.name == search.name), ()
+            )
+            search = replace(search, older_tiles=older)
             self._arrange([search, *(kept for kept in self.searches if kept.name != search.name)])
 
     def finish(self, search: KeptSearch) -> None:
         with self._using():
-            done = (search.name, search.kept_at)
+            # If it was kept again meanwhile, or its map changed, there is more to fetch.
             self._arrange(
-                replace(kept, complete=True) if (kept.name, kept.kept_at) == done else kept
+                replace(kept, complete=True, older_tiles=())
+                if (kept.name, kept.tiles) == (search.name, search.tiles)
+                else kept
                 for kept in self.searches
             )
 
     def replace_map(self, name: str, tiles: tuple[str, ...], version: str) -> None:
         with self._using():
             new = partial(replace, tiles=tiles, map_version=version, complete=False)
-            self._arrange(new(kept) if kept.name == name else kept for kept in self.searches)
+            self._arrange(
+                new(kept, older_tiles=kept.held_tiles) if kept.name == name else kept
+                for kept in self.searches
+            )
 
     def put_tile(self, name: str, data: bytes) -> None:
         with self._using():
@@ -217,7 +232,7 @@ class Shelf:
     def _arrange(self, searches: Iterable[KeptSearch]) -> None:
         """Make these the searches, and drop whatever none of them needs."""
         database, searches = self._database, list(searches)
-        needed = {owner for search in searches for owner in (*search.photos, *search.tiles)}
+        needed = {owner for search in searches for owner in (*search.photos, *search.held_tiles)}
         owners = [owner for (owner,) in database.execute("SELECT DISTINCT owner FROM pictures")]
         spare = [(owner,) for owner in {*owners, *self.photos} - needed]
         database.executemany("DELETE FROM pictures WHERE owner = ?", spare)

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from datetime import datetime
 from functools import partial
 from threading import Lock
 from typing import Any, TypeVar
@@ -37,11 +36,14 @@ from scenesift_client.api import (
     Term,
 )
 from scenesift_client.app.state.calls import Backend, Link, NeedsConnectionError
+from scenesift_client.app.state.map.viewport import holds
 from scenesift_client.app.state.offline import sifting
-from scenesift_client.app.state.offline.kept_map import kept_coverage, tile_name
+from scenesift_client.app.state.offline.amending import with_write
+from scenesift_client.app.state.offline.kept_map import kept_coverage, kept_tile
+from scenesift_client.app.state.offline.pins import KEPT_PIN, cluster
 from scenesift_client.app.state.offline.shelf import KeptPhoto, KeptSearch, Shelf
+from scenesift_client.app.state.offline.terms import read_terms, topic_of
 from scenesift_client.app.state.outbox.changes import Write
-from scenesift_client.app.state.photo.corrections import with_consequences
 from scenesift_client.app.state.pictures.cache import MemoryCache
 from scenesift_client.app.state.server import UNKNOWN
 
@@ -54,33 +56,6 @@ _LISTS_FOLLOWED = 32
 
 def picture_name(photo_id: int, kind: PictureKind) -> str:
     return f"{kind}/{photo_id}"
-
-
-def with_write(kept: KeptPhoto, write: Write) -> KeptPhoto:
-    """Show an answer, edit or mark as the server will, short of moving other concepts."""
-    fields = write.fields
-    if write.kind in ("edit", "mark"):
-        edits = {name: value for name, value in fields.items() if name != "photo_id"}
-        if edits.get("taken_at"):
-            edits["taken_at"] = datetime.fromisoformat(edits["taken_at"])
-        if "tags" in edits:
-            edits["tags"] = tuple(edits["tags"] or ())
-        return replace(kept, photo=replace(kept.photo, **with_consequences(edits)))
-    if write.kind not in ("label", "remove_label"):
-        return kept
-    concept, present = fields["concept"], fields.get("present")
-    answered = tuple(name for name in kept.answered if name != concept)
-
-    def answer(score: ConceptScore) -> ConceptScore:
-        if write.kind == "remove_label":
-            return replace(score, confirmed=False)
-        return score if present is None else ConceptScore(concept, float(present), confirmed=True)
-
-    return replace(
-        kept,
-        scores=kept.scores and tuple(answer(s) if s.concept == concept else s for s in kept.scores),
-        answered=(*answered, concept) if write.kind == "label" else answered,
-    )
 
 
 class StandIn(Client):
@@ -113,7 +88,7 @@ class StandIn(Client):
         """A list that the server began goes on from the device if that search is kept."""
         with self._lock:
             listed = (self._listed.get(cursor) if cursor else None) or set()
-        begun_here = (cursor or search.pin or "").startswith((_KEPT_CURSOR, sifting.KEPT_PIN))
+        begun_here = (cursor or search.pin or "").startswith((_KEPT_CURSOR, KEPT_PIN))
         local = begun_here or (self._link.down and (not cursor or self._is_kept(search)))
         if local:
             terms, found = self._sift(search)
@@ -129,16 +104,17 @@ class StandIn(Client):
         if limit > 1 and not search.stack_of:
             self.showing_kept = local
         if page.next_cursor and self.shelf.searches:
+            frames = {id_ for item in page.items for id_ in (item.id, *item.twins)}
             with self._lock:
-                self._listed.put(page.next_cursor, listed | {item.id for item in page.items}, 1)
+                self._listed.put(page.next_cursor, listed | frames, 1)
         return page
 
     def pins(self, search: Search, *, zoom: int, view: Area | None = None) -> list[Pin]:
         if not self._lists_from_device(search):
             return super().pins(search, zoom=zoom, view=view)
-        clusters = sifting.cluster((kept.photo for kept in self._sift(search)[1]), zoom)
+        clusters = cluster((kept.photo for kept in self._sift(search)[1]), zoom)
         pins = (pin for pin, _ in clusters)
-        return [pin for pin in pins if not view or sifting.holds(view, pin.latitude, pin.longitude)]
+        return [pin for pin in pins if not view or holds(view, pin.latitude, pin.longitude)]
 
     def coverage(self, search: Search, *, zoom: int, view: Area | None = None) -> Coverage:
         """Only a kept search has any. The kept photos alone would understate what was taken."""
@@ -161,7 +137,7 @@ class StandIn(Client):
             return super().feedback(search)
         if not self._lists_from_device(search):
             raise NeedsConnectionError
-        topic, photos = sifting.topic_of(search), self.shelf.photos.values()
+        topic, photos = topic_of(search), self.shelf.photos.values()
         given = (given for kept in photos for about, given in kept.verdicts if about == topic)
         return list({each.photo_id: each for each in given}.values())
 
@@ -172,8 +148,7 @@ class StandIn(Client):
         return self.shelf.picture(picture_name(photo_id, kind)) or super().picture(photo_id, kind)
 
     def tile(self, zoom: int, x: int, y: int, *, dark: bool = False) -> bytes:
-        base = self.shelf.fact("map", BaseMap)
-        kept = base and self.shelf.picture(tile_name(base, zoom, x, y, dark=dark))
+        kept = kept_tile(self.shelf, zoom, x, y, dark=dark, or_older=self._link.down)
         return kept or super().tile(zoom, x, y, dark=dark)
 
     def photo_concepts(self, photo_id: int) -> list[ConceptScore]:
@@ -275,5 +250,5 @@ class StandIn(Client):
         return kept
 
     def _sift(self, search: Search) -> tuple[tuple[Term, ...], list[KeptPhoto]]:
-        terms = sifting.read_terms(search.q, self.shelf.fact("concepts", list[Concept]) or ())
+        terms = read_terms(search.q, self.shelf.fact("concepts", list[Concept]) or ())
         return terms, sifting.sift(search, terms, self._photos().values(), self.shelf.searches)

@@ -4,7 +4,6 @@ import json
 import sqlite3
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import asdict
 from hashlib import sha256
 from pathlib import Path
 
@@ -28,6 +27,8 @@ class Outbox:
     def __init__(self, folder: Path | None) -> None:
         self.found: list[Write] = []
         self.set_aside: Path | None = None
+        self._to_put: dict[str, Write] = {}
+        self._to_remove: set[str] = set()
         self._path = path = folder and folder / "outbox.sqlite"
         try:
             self._open()
@@ -70,14 +71,22 @@ class Outbox:
             raise sqlite3.DatabaseError("It is damaged.")
 
     def update(self, put: Iterable[Write] = (), remove: Iterable[Write] = ()) -> None:
-        """Do all of it or none. A write that is already here keeps its place."""
+        """Do all of it or none. What a full disk did not take is stored by the next call.
+
+        A write that is already here keeps its place, unless it is also removed.
+        """
+        for write in remove:
+            self._to_put.pop(write.key, None)
+            self._to_remove.add(write.key)
+        self._to_put |= {write.key: write for write in put}
         with self._database as database:
-            database.executemany("DELETE FROM writes WHERE key = ?", [(w.key,) for w in remove])
+            database.executemany("DELETE FROM writes WHERE key = ?", zip(self._to_remove))
             database.executemany(
                 "INSERT INTO writes (key, body) VALUES (?, ?)"
                 " ON CONFLICT (key) DO UPDATE SET body = excluded.body",
-                [(write.key, json.dumps(asdict(write))) for write in put],
+                [(key, json.dumps(vars(write))) for key, write in self._to_put.items()],
             )
+        self._to_put, self._to_remove = {}, set()
 
     def close(self) -> None:
         self._database.close()

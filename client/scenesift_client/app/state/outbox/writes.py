@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from scenesift_client.api import ClientError, Feedback, RefusedError
-from scenesift_client.app.state.calls import Backend, Job, Latest
+from scenesift_client.app.state.calls import Backend, Job, is_refusal
 from scenesift_client.app.state.outbox.changes import Uploaded, Write, apply
 from scenesift_client.app.state.outbox.store import Outbox
 
@@ -17,12 +17,7 @@ RollBack = Callable[[ClientError], object]
 
 _LONGEST_PAUSE_SECONDS = 30
 _QUIET_FAILURES = 3
-
-
-def _is_refusal(error: ClientError) -> bool:
-    """Say whether the same request would fail again."""
-    status = error.status if isinstance(error, RefusedError) else 0
-    return 400 <= status < 500 and status not in (401, 408, 429)
+_STORE_AGAIN_SECONDS = 5
 
 
 @dataclass
@@ -66,7 +61,7 @@ class Writes:
         self._changes, self._uploads = self._lanes = _Lane(), _Lane()
         self._listeners: dict[Write, list[tuple[Done | None, RollBack | None]]] = {}
         self._followers: list[Job] = []
-        self._now = 0.0
+        self._now = self._store_due = 0.0
         self._closed = False
         for write in outbox.found:
             (self.refused if write.refusal else self._lane(write).waiting).append(write)
@@ -97,16 +92,6 @@ class Writes:
         """Say whether a write has failed often enough to be worth mentioning."""
         return any(lane.failures >= _QUIET_FAILURES for lane in self._lanes)
 
-    @property
-    def error(self) -> str | None:
-        if not (count := len(self.refused)):
-            return self.disk_error
-        lost = "Your change was" if count == 1 else f"{count:,} changes were"
-        return f"{lost} not saved. {self.refused[-1].refusal}"
-
-    def dismiss_error(self) -> None:
-        self.discard(*self.refused)
-
     def send(
         self, write: Write, done: Done | None = None, roll_back: RollBack | None = None
     ) -> None:
@@ -116,18 +101,21 @@ class Writes:
 
     def send_all(self, writes: Sequence[Write]) -> None:
         self._store(put=writes)
-        for write in writes:
-            if write.kind != "upload":
-                self.count += 1
-            elif self.uploading:
-                self.uploads.total += 1
-            else:
-                self.uploads = UploadTally(total=1)
-            self._lane(write).waiting.append(write)
-        self._advance()
+        self._queue(writes)
+
+    def adopt(self, writes: Sequence[Write]) -> None:
+        """Take over the changes of another outbox, as they stand there."""
+        known = {write.key for write in (*self.waiting, *self.refused)}
+        writes = [write for write in writes if write.key not in known]
+        self._store(put=writes)
+        self.refused += [write for write in writes if write.refusal]
+        self._queue([write for write in writes if not write.refusal])
 
     def listen(self, write: Write, done: Done | None, roll_back: RollBack | None) -> None:
         self._listeners.setdefault(write, []).append((done, roll_back))
+
+    def undos_of(self, write: Write) -> list[Write]:
+        return [undo for undo in self._changes.waiting if undo.fields.get("after") == write.key]
 
     def withdraw(self, write: Write | None) -> bool:
         """Take back a write that has never left the device, and say whether it was one."""
@@ -144,7 +132,7 @@ class Writes:
 
     def discard(self, *writes: Write) -> None:
         """Give up on waiting or refused writes. One that was tried may have been applied."""
-        undos = [undo for write in writes for undo in self._undos_of(write)]
+        undos = [undo for write in writes for undo in self.undos_of(write)]
         self._store(remove=[*writes, *undos])
         for write in (*writes, *undos):
             if write in self.refused:
@@ -156,11 +144,11 @@ class Writes:
 
     def try_again(self, *refused: Write) -> None:
         refused = tuple(write for write in refused if write in self.refused)
-        self._store(remove=refused)
         for write in refused:
             self.refused.remove(write)
             write.refusal = None
-        self.send_all(refused)
+        self._store(put=refused, remove=refused)
+        self._queue(refused)
 
     def retry(self) -> None:
         """End any pause between tries."""
@@ -177,11 +165,15 @@ class Writes:
 
     def tick(self, now: float) -> None:
         self._now = now
+        if self.disk_error and now >= self._store_due:
+            self._store()
+            self.backend.changed()
         if self.busy or self.uploading:
             self._advance(quietly=self.backend.link.down or not self._uploads.sending)
 
     def close(self) -> None:
         """Stop sending. What still waits goes when this outbox is next opened."""
+        self._store()
         self._closed = True
         self._outbox.close()
 
@@ -193,13 +185,23 @@ class Writes:
     def _lane(self, write: Write) -> _Lane:
         return self._uploads if write.kind == "upload" else self._changes
 
-    def _undos_of(self, write: Write) -> list[Write]:
-        return [undo for undo in self._changes.waiting if undo.fields.get("after") == write.key]
+    def _queue(self, writes: Sequence[Write]) -> None:
+        for write in writes:
+            if write.kind != "upload":
+                self.count += 1
+            elif self.uploading:
+                self.uploads.total += 1
+            else:
+                self.uploads = UploadTally(total=1)
+            self._lane(write).waiting.append(write)
+        self._advance()
 
     def _store(self, put: Sequence[Write] = (), remove: Sequence[Write] = ()) -> None:
         try:
             self._outbox.update(put, remove)
+            self.disk_error = None
         except sqlite3.Error as error:
+            self._store_due = self._now + _STORE_AGAIN_SECONDS
             self.disk_error = f"Keep the app open: changes cannot be stored here ({error})."
 
     def _advance(self, *, quietly: bool = False) -> None:
@@ -215,8 +217,6 @@ class Writes:
                 )
         while self._followers and not self._flowing:
             self._followers.pop(0)()
-        if not (self.busy or self.uploading):
-            self.disk_error = None
         if not quietly:
             self.backend.changed()
 
@@ -236,7 +236,7 @@ class Writes:
             self._advance()
 
     def _succeed(self, write: Write, reply: object) -> None:
-        undos = self._undos_of(write)
+        undos = self.undos_of(write)
         if isinstance(reply, Feedback):
             for undo in undos:
                 undo.fields["feedback_id"] = reply.id
@@ -251,11 +251,11 @@ class Writes:
 
     def _fail(self, write: Write, error: ClientError) -> None:
         lane = self._lane(write)
-        if not _is_refusal(error):
+        if not is_refusal(error):
             asked = error.retry_after_seconds if isinstance(error, RefusedError) else None
             pause = asked or min(0.5 * 2 ** min(lane.failures, 10), _LONGEST_PAUSE_SECONDS)
             lane.hold_up, lane.failures, lane.due = error, lane.failures + 1, self._now + pause
-        elif undos := self._undos_of(write):
+        elif undos := self.undos_of(write):
             # It was taken back anyway, so nothing is lost.
             self._store(remove=[write, *undos])
             for gone in (write, *undos):
@@ -275,34 +275,3 @@ class Writes:
         for done, roll_back in self._listeners.pop(write, ()):
             if listener := roll_back if isinstance(outcome, ClientError) else done:
                 listener(outcome)  # type: ignore[arg-type]
-
-
-class AfterWrites(Latest):
-    """Reads whose reply must know of every write. One that a write overtakes is made again."""
-
-    def __init__(self, writes: Writes) -> None:
-        super().__init__(writes.backend)
-        self._writes = writes
-
-    def call(
-        self,
-        work: Callable[[], T],
-        done: Callable[[T], object],
-        failed: Callable[[ClientError], object] | None = None,
-    ) -> None:
-        self.cancel()
-        self.busy = True
-        ticket = self._ticket
-
-        def arrive(count: int, reply: T) -> None:
-            if count == self._writes.count:
-                done(reply)
-            else:
-                self.call(work, done, failed)
-
-        def start() -> None:
-            if ticket == self._ticket:
-                Latest.call(self, work, partial(arrive, self._writes.count), failed)
-
-        self._writes.then(start)
-        self._backend.changed()

@@ -2,7 +2,7 @@
 
 import shutil
 import webbrowser
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -23,10 +23,16 @@ class Clips:
         self.request = Latest(backend)
         self._client = backend.client
         self._folder: TemporaryDirectory[str] | None = None
+        self._frames: set[int] = set()
 
     def play(self, photo: Photo, failed: Callable[[ClientError], object]) -> None:
         if not self.request.busy:
             self.request.call(lambda: self._open(photo), lambda _: None, failed)
+
+    def erase(self, photo_ids: Collection[int]) -> None:
+        """Remove the clip if it was played from one of these frames. This is slow."""
+        if self._folder and not self._frames.isdisjoint(photo_ids):
+            shutil.rmtree(Path(self._folder.name, "clip"), ignore_errors=True)
 
     def close(self) -> None:
         if self._folder:
@@ -41,7 +47,9 @@ class Clips:
             if not clip.exists():
                 shutil.rmtree(folder, ignore_errors=True)
                 folder.mkdir(parents=True, exist_ok=True)
+                self._frames = set()
                 self._client.save_original(photo.id, clip)
+            self._frames = self._frames | {photo.id}
             page.write_text(_PAGE.format(name=clip.name, seconds=photo.offset_seconds), "utf-8")
         except OSError as error:
             raise ClientError(f"Cannot keep the clip on this device: {error.strerror}.") from error

@@ -4,18 +4,9 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import time, timedelta, timezone
-from typing import Any
 
 _CLOCK = re.compile(r"(\d{1,2})[:.](\d\d)(?:[:.](\d\d))?")
 _OFFSET = re.compile(r"(?:UTC)?(?:([+-]?)(\d{1,2})(?::?([0-5]\d))?)?", re.IGNORECASE)
-
-
-def with_consequences(edits: dict[str, Any]) -> dict[str, Any]:
-    """Add what a new position changes. Its place and grid reference wait for the server."""
-    if "latitude" not in edits:
-        return edits
-    source = None if edits["latitude"] is None else "person"
-    return edits | {"place": None, "usng": None, "position_source": source}
 
 
 def whole_number(text: str) -> int:

@@ -7,7 +7,8 @@ from scenesift_client.api import ClientError, ConceptScore, Photo, Question
 from scenesift_client.app.state.calls import Job, is_missing, is_unreachable
 from scenesift_client.app.state.outbox import changes
 from scenesift_client.app.state.outbox.changes import Write
-from scenesift_client.app.state.outbox.writes import AfterWrites, Writes
+from scenesift_client.app.state.outbox.reads import AfterWrites
+from scenesift_client.app.state.outbox.writes import Writes
 from scenesift_client.app.state.teach.answers import Answer, TapGuard
 from scenesift_client.app.state.wording import answer_text, capitalised
 

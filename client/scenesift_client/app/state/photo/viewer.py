@@ -1,14 +1,21 @@
 """The photo that is open, and stepping through the results from it."""
 
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from scenesift_client.api import Photo, Verdict
 from scenesift_client.app.state.outbox import changes
+from scenesift_client.app.state.outbox.changes import Write
 from scenesift_client.app.state.outbox.writes import Writes
-from scenesift_client.app.state.photo.corrections import with_consequences
 from scenesift_client.app.state.photo.keywords import KeywordsState
+from scenesift_client.app.state.photo.revisions import Revisions
 from scenesift_client.app.state.search.results import Results
+
+
+class _Marked(NamedTuple):
+    order: int
+    write: Write
+    before: dict[str, Any]
 
 
 class PhotoState:
@@ -18,6 +25,8 @@ class PhotoState:
         self.keywords: KeywordsState | None = None
         self._backend, self._writes = writes.backend, writes
         self._awaited_index: int | None = None
+        self._revisions = Revisions(writes)
+        self._marked: list[_Marked] = []
 
     @property
     def photo(self) -> Photo | None:
@@ -39,6 +48,7 @@ class PhotoState:
         if self.keywords:
             self.keywords.request.cancel()
         self.results = self.keywords = None
+        self._marked = []
         self._backend.changed()
 
     def judge(self, verdict: Verdict) -> None:
@@ -47,33 +57,28 @@ class PhotoState:
             self.load_keywords()
 
     def correct(self, photo: Photo, edits: dict[str, Any]) -> None:
-        """Show a correction at once. The server's reply adds the place and the time zone."""
-        if not (results := self.results):
-            return
-        shown = with_consequences(edits)
-        names = {*shown, *(("taken_at",) if "latitude" in edits else ())}
-
-        def adopt(source: Photo) -> None:
-            results.revise(photo.id, {name: getattr(source, name) for name in names})
-
-        results.revise(photo.id, shown)
-        self._writes.send(changes.edit(photo, **edits), adopt, lambda _: adopt(photo))
+        if self.results:
+            self._revisions.send(changes.edit(photo, **edits), photo, self.results)
 
     def mark(self, **marks: bool | str | None) -> None:
-        """Set the open photo's `priority`, `priority_note` or `damage`, and show it at once."""
+        """Set the open photo's `priority`, `priority_note` or `damage`."""
         if (results := self.results) and (photo := self.photo):
-            before = {name: getattr(photo, name) for name in marks}
-            results.revise(photo.id, marks)
-            write = changes.mark(photo, **marks)
-            self._writes.send(write, roll_back=lambda _: results.revise(photo.id, before))
+            write, before = changes.mark(photo, **marks), {n: getattr(photo, n) for n in marks}
+            self._marked.append(_Marked(self._writes.count + 1, write, before))
+            self._revisions.send(write, photo, results)
 
     def undo(self) -> None:
-        """Take back whatever was last done to this photo."""
-        if not (self.results and self.photo and self.keywords):
+        """Take back the last verdict, answer or mark that this photo was given."""
+        if not ((results := self.results) and (photo := self.photo) and self.keywords):
             return
-        mark, change = self.results.verdicts.mark_on(self.photo.id), self.keywords.last_change
-        if mark and (not change or mark.order > change.order):
-            self.judge(mark.verdict)
+        verdict, change = results.verdicts.mark_on(photo.id), self.keywords.last_change
+        newest = max((each.order for each in (verdict, change) if each), default=0)
+        if self._marked and self._marked[-1].order > newest and not self.hidden:
+            _, write, before = self._marked.pop()
+            if not self._revisions.withdraw(write):
+                self._revisions.send(changes.mark(photo, **before), photo, results)
+        elif verdict and verdict.order == newest:
+            self.judge(verdict.verdict)
         else:
             self.keywords.undo()
 
@@ -88,6 +93,7 @@ class PhotoState:
 
     def follow(self, results: Results) -> None:
         """Keep up with the list, which may have grown or been searched afresh."""
+        self._revisions.follow(results)
         if not (photo := self.photo):
             return
         if results is not self.results:

@@ -92,6 +92,11 @@ class Pictures(Generic[Pixels, Picture]):
                 del sources[key]
         self._unwelcome.update(key for key in self._viewer_loading if group_of(key) in groups)
 
+    def reload_tiles(self) -> None:
+        self._memory.remove_groups({"tile"})
+        for _, settled in list(self._wanted.values()):
+            settled()
+
     def tick(self, now: float) -> None:
         """Try again what failed a while ago."""
         self._retry_at = {key: due for key, due in self._retry_at.items() if due > now}
@@ -117,9 +122,11 @@ class Pictures(Generic[Pixels, Picture]):
         if stored := self._disk.get(source.key):
             with suppress(ValueError):
                 return self._decode(stored)
+        # What comes with no connection is on the device already, and may be out of date.
+        from_device = self._backend.link.down
         data = source.fetch(self._backend.client)
         pixels = self._decode(data)
-        if source.stored:
+        if source.stored and not (from_device or self._backend.link.down):
             self._disk.put(source.key, data)
         return pixels
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from scenesift_client.api import ClientError, Page, Photo, RefusedError, Search
-from scenesift_client.app.state.calls import Backend, Latest
+from scenesift_client.api import ClientError, Page, Photo, Search
+from scenesift_client.app.state.calls import Backend, Latest, status_of
 from scenesift_client.app.state.search.verdicts import Verdicts
 
 PAGE_SIZE = 60
@@ -107,6 +107,6 @@ class Results:
             self.match_count = len(self.photos)
 
     def _fail(self, error: ClientError) -> None:
-        if isinstance(error, RefusedError) and error.status == 410:
+        if status_of(error) == 410:
             self.paging.cancel()
             self._expired()

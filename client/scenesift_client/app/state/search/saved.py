@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from scenesift_client.api import Area, Client, Opened, Photo, SavedSearch, Search
-from scenesift_client.app.state.calls import Backend, Job, Latest
+from scenesift_client.app.state.calls import Backend, Changing, Job, Latest
 from scenesift_client.app.state.map.layers import all_districts
 from scenesift_client.app.state.search.dates import period_between
 from scenesift_client.app.state.search.filters import Filters, Named
@@ -30,7 +30,7 @@ def _filters_of(client: Client, search: Search) -> Filters:
 class SavedState:
     def __init__(self, backend: Backend, search: SearchState) -> None:
         self.listed: list[SavedSearch] | None = None
-        self.loading, self.acting = Latest(backend), Latest(backend)
+        self.loading, self.acting = Latest(backend), Changing(backend)
         self._client, self._search = backend.client, search
         self._news: tuple[Search, Opened] | None = None
         self._counted_revision: int | None = None
@@ -61,18 +61,19 @@ class SavedState:
             self.load()
             saved()
 
-        self.acting.call(lambda: self._client.save_search(name, search), done)
+        self.acting.send((name, search), lambda client: client.save_search(name, search), done)
 
     def delete(self, saved: SavedSearch) -> None:
-        self.acting.call(lambda: self._client.delete_saved_search(saved.id), lambda _: self.load())
+        what = "delete", saved.id
+        self.acting.send(what, lambda c: c.delete_saved_search(saved.id), lambda _: self.load())
 
     def open(self, saved: SavedSearch, opened: Job, *, only_new: bool = False) -> None:
         client, wanted = self._client, saved.search
 
-        def fetch() -> tuple[Photo | None, Filters, Opened]:
+        def fetch(once: Client) -> tuple[Photo | None, Filters, Opened]:
             like = None if wanted.like is None else client.photo(wanted.like)
             # Opening comes last, so that no failure costs the user what was new.
-            return like, _filters_of(client, wanted), client.open_saved_search(saved.id)
+            return like, _filters_of(client, wanted), once.open_saved_search(saved.id)
 
         def show(reply: tuple[Photo | None, Filters, Opened]) -> None:
             like, filters, news = reply
@@ -83,7 +84,7 @@ class SavedState:
             self.load()
             opened()
 
-        self.acting.call(fetch, show)
+        self.acting.send(("open", saved.id), fetch, show)
 
     def restore(self, wanted: Search, like: Photo | None) -> None:
         """Show a search again from its fields alone."""

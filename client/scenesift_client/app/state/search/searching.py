@@ -17,7 +17,8 @@ from scenesift_client.api import (
     Term,
 )
 from scenesift_client.app.state.calls import Latest
-from scenesift_client.app.state.outbox.writes import AfterWrites, Writes
+from scenesift_client.app.state.outbox.reads import AfterWrites
+from scenesift_client.app.state.outbox.writes import Writes
 from scenesift_client.app.state.search import query
 from scenesift_client.app.state.search.dates import ANY_TIME, Period
 from scenesift_client.app.state.search.filters import NO_FILTERS, Filters, Named

@@ -7,7 +7,8 @@ from functools import partial
 from scenesift_client.api import Feedback, Page, Photo, Search, Verdict
 from scenesift_client.app.state.outbox import changes
 from scenesift_client.app.state.outbox.changes import Write
-from scenesift_client.app.state.outbox.writes import AfterWrites, Writes
+from scenesift_client.app.state.outbox.reads import AfterWrites
+from scenesift_client.app.state.outbox.writes import Writes
 
 
 def can_rank(search: Search, page: Page) -> bool:
