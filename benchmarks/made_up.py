@@ -79,8 +79,8 @@ def _photo(number: int, count: int, town: int, position: list[float]) -> dict[st
     caption = None if number % 5 else _CAPTIONS[number // 5 % len(_CAPTIONS)]
     return {
         **dict.fromkeys(("id", "file_id", "encoded_number"), number),
-        "width": 4000,
-        "height": 3000,
+        "width": 640,
+        "height": 480,
         "place": f"Town {town}",
         "description": caption,
         "local_time": FIRST_DAY + timedelta(days=DAYS * number / count),

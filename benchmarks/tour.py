@@ -170,10 +170,11 @@ class Tour:
             self.call("DELETE /feedback/{}", given["id"])
 
     def edit(self) -> None:
+        fields = {"batch": "timing", "taken_at": f"{FIRST_DAY:%F}T00:10-05:00"}
         for number in islice(self._numbers, ROUNDS):
-            upload = {"files": {"file": new_jpeg(number)}, "data": {"batch": "timing"}}
+            upload = {"files": {"file": new_jpeg(number)}, "data": fields}
             photo = self.call("POST /photos", **upload)["id"]
-            self.call("PATCH /photos/{}", photo, json={"taken_at": f"{FIRST_DAY:%F}T00:10-05:00"})
+            self.call("PATCH /photos/{}", photo, json={"subject": "A corrected caption"})
             self.call("PATCH /photos/{}/marks", photo, json={"priority": True})
             self.call("PUT /photos/{}/labels/{}", number, "boat", json={"present": True})
             self.get("/search", name="search_after_edits", q=CONCEPTS[0])

@@ -1,5 +1,6 @@
 """Listening for HTTP, and telling commands on the same home where to find the server."""
 
+import gc
 import socket
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -63,6 +64,8 @@ def run_server(settings: Settings, listener: socket.socket) -> None:
 
     from scenesift.controller.api.app import create_app
 
+    # Otherwise the collector goes through every module again and again while the index loads.
+    gc.freeze()
     config = uvicorn.Config(
         create_app(settings),
         log_config=None,

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import Any
+from typing import Any, TypeVar
 
 import numkong
 import numpy as np
@@ -40,6 +40,8 @@ RANGES_FILE = Path(__file__).with_name("activation_ranges.npz")
 # Rounding alone stays above this; a processor whose 8-bit sums overflow falls far below it.
 LOWEST_COSINE = 0.96
 
+T = TypeVar("T")
+
 _END_TOKEN, _PADDING_TOKEN = 1, 0
 _FLOAT32 = {"INFERENCE_PRECISION_HINT": "f32"}
 _PRECISIONS: dict[str, tuple[Callable[[], Linear], dict[str, str]]] = {
@@ -65,8 +67,12 @@ class _Tower:
         self._compiled = ov.Core().compile_model(
             graph, "CPU", options | {"ENABLE_CPU_PINNING": "NO"}
         )
-        self.streams = int(self._compiled.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS"))
-        self._local = threading.local()
+        streams = int(self._compiled.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS"))
+        self._local, self._threads = threading.local(), ThreadPoolExecutor(streams)
+
+    def map(self, prepare: Callable[[T], Any], items: Sequence[T]) -> Floats:
+        rows = self._threads.map(lambda item: self(prepare(item)), items)
+        return np.array(list(rows), np.float32).reshape(-1, WIDTH)
 
     def __call__(self, source: Any) -> Floats:
         if not hasattr(self._local, "request"):
@@ -102,19 +108,15 @@ class SigLip:
         self._text_tower = once(self._load_text_tower)
         self._tokenizer = once(lambda: SentencePieceProcessor(str(self._files().tokenizer)))
         self._weights: Callable[[], Any] = once(lambda: safe_open(self._files().weights, "np"))
-        self._threads = once(lambda: ThreadPoolExecutor(self._picture_tower().streams))
 
     def encode_pictures(self, pictures: Sequence[Image.Image]) -> Floats:
-        tower = self._picture_tower()
-        rows = self._threads().map(lambda picture: tower(to_pixels(picture)), pictures)
-        return np.array(list(rows), np.float32).reshape(-1, WIDTH)
+        return self._picture_tower().map(to_pixels, pictures)
 
     def encode_texts(self, texts: Sequence[str], *, keep: bool = False) -> Floats:
         saved = self._cache_file("texts", self._precision, *texts)
         if keep and saved.exists():
             return np.frombuffer(saved.read_bytes(), np.float32).reshape(-1, WIDTH)
-        tower = self._text_tower()
-        vectors = np.array([tower(self._embed(text)) for text in texts]).reshape(-1, WIDTH)
+        vectors = self._text_tower().map(self._embed, texts)
         if keep:
             self._save(saved, vectors.tobytes())
         return vectors
@@ -128,28 +130,30 @@ class SigLip:
 
     def _load_picture_tower(self) -> _Tower:
         precisions = "convolved" if _has_plain_avx2() else "static", "dynamic"
-        return self._fastest(build_picture_tower, precisions, _test_pictures, "THROUGHPUT")
+        aim = {"PERFORMANCE_HINT": "THROUGHPUT"}
+        return self._fastest(build_picture_tower, precisions, _test_pictures, aim)
 
     def _load_text_tower(self) -> _Tower:
         def samples() -> list[Any]:
             return [self._embed(text) for text in ("flood", "two people in a red boat at night")]
 
         precision = "tokenwise" if _has_plain_avx2() else "dynamic"
-        return self._fastest(build_text_tower, [precision], samples, "LATENCY")
+        # A phrase is encoded in two wordings, side by side.
+        return self._fastest(build_text_tower, [precision], samples, {"NUM_STREAMS": "2"})
 
     def _fastest(
         self,
         build: Callable[[Path, Linear], Any],
         precisions: Sequence[str],
         samples: Callable[[], list[Any]],
-        aim: str,
+        aim: dict[str, str],
     ) -> _Tower:
         """Compile the first precision that agrees with float32 here, and remember which."""
 
         def compile_as(precision: str) -> _Tower:
             linear, options = _PRECISIONS[precision]
             graph = build(self._files().weights, linear())
-            return _Tower(graph, options | {"PERFORMANCE_HINT": aim})
+            return _Tower(graph, options | aim)
 
         if self._precision:
             return compile_as(self._precision)

@@ -1,5 +1,6 @@
 """The sample of a collection that words are fitted to."""
 
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -49,7 +50,7 @@ def tiled_sample_of(ids: Ids, numbers: Ids, encoded_count: int) -> Ids:
 
 def _numbered(db: Session, query: Select[*tuple[Any, ...]]) -> tuple[Ids, Ids]:
     rows = db.connection().execute(query.order_by(query.selected_columns[0]))
-    ids, numbers = np.array(list(map(tuple, rows)), np.int64).reshape(-1, 2).T
+    ids, numbers = np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, 2).T
     return ids, numbers
 
 

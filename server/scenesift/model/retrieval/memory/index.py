@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 
 from scenesift.model.features.features import Features
 from scenesift.model.learning.adapting import Correction, Sample
+from scenesift.model.learning.pooling import Views
 from scenesift.model.library.content import vectors
 from scenesift.model.library.content.tiles import is_large
 from scenesift.model.library.schema import (
@@ -23,7 +24,7 @@ from scenesift.model.retrieval.meanings import Meanings
 from scenesift.model.retrieval.memory.atlas import Atlas
 from scenesift.model.retrieval.memory.columns import SOURCES, Columns, Ids, Mask, grown
 from scenesift.model.retrieval.memory.concept_scores import ConceptScores
-from scenesift.model.retrieval.memory.scan import VectorTable
+from scenesift.model.retrieval.memory.scan import Scores, VectorTable
 from scenesift.model.retrieval.memory.text_index import TextIndex
 from scenesift.model.retrieval.memory.tile_table import TileTable
 from scenesift.model.retrieval.memory.verdicts import Verdicts
@@ -31,7 +32,8 @@ from scenesift.model.retrieval.sample import sample_of, tiled_sample_of
 from scenesift.model.retrieval.search.query import Names
 from scenesift.model.retrieval.stages import stage
 
-_LOADED_AT_ONCE = 2048
+# So few vectors stay in the processor's cache while they are rounded.
+_LOADED_AT_ONCE = 256
 
 
 class Index:
@@ -48,6 +50,8 @@ class Index:
         self.verdicts = Verdicts()
         # What each query has learned from its verdicts, by its key and its phrases as spelt.
         self.corrections: dict[tuple[int, frozenset[str]], Correction] = {}
+        # Each concept's scores with captions and verdicts applied, by id, until the next change.
+        self.settled: dict[int, tuple[Scores, Views]] = {}
         self.revision = -1
         self._encoded_numbers: Ids = np.zeros(0, np.int64)
         self.sample_ids: Ids = np.zeros(0, np.int64)
@@ -65,26 +69,33 @@ class Index:
         if revision <= self.revision:
             return
         recent = select(Change.photo_id).where(Change.revision > self.revision)
+        self.settled.clear()
+        was_encoded, tiled_count = self.vectors.encoded.copy(), len(self.tiles.ids)
         changed = self._load_photos(db, recent)
         self.atlas.update(changed)
         self.concepts.update_photos(db, changed, Label.photo_id.in_(recent))
         were_judged = self.verdicts.update(db, changed, Feedback.photo_id.in_(recent))
         if were_judged or np.isin(self.sample_ids, changed).any():
             self.corrections.clear()
-        encoded = np.flatnonzero(self.vectors.encoded)
-        sample = sample_of(encoded, self._encoded_numbers[encoded])
-        tiled = tiled_sample_of(self.tiles.ids, self.tiles.numbers(self.tiles.ids), len(encoded))
-        resampled = self.revision < 0 or not (
-            np.array_equal(sample, self.sample_ids)
-            and np.array_equal(tiled, self._tiled_sample_ids)
-        )
-        if resampled:
-            self.sample = Sample(np.vstack([self.vectors.get(sample), self.tiles.get(tiled)]))
-            self.learner = self.meanings.learner(self.sample.vectors)
+        same_vectors = np.array_equal(was_encoded, self.vectors.encoded)
+        resampled = not (same_vectors and tiled_count == len(self.tiles.ids)) and self._resample()
         if resampled or concepts_revision > self.revision:
             self.concepts.update_concepts(db, self.learner)
             self.corrections.clear()
-        self.sample_ids, self._tiled_sample_ids, self.revision = sample, tiled, revision
+        self.revision = revision
+
+    def _resample(self) -> bool:
+        """Pick the photos that words are fitted to, and say whether they are other than before."""
+        encoded = np.flatnonzero(self.vectors.encoded)
+        sample = sample_of(encoded, self._encoded_numbers[encoded])
+        tiled = tiled_sample_of(self.tiles.ids, self.tiles.numbers(self.tiles.ids), len(encoded))
+        picks = (sample, self.sample_ids), (tiled, self._tiled_sample_ids)
+        if self.revision >= 0 and all(np.array_equal(*pair) for pair in picks):
+            return False
+        self.sample = Sample(np.vstack([self.vectors.get(sample), self.tiles.get(tiled)]))
+        self.learner = self.meanings.learner(self.sample.vectors)
+        self.sample_ids, self._tiled_sample_ids = sample, tiled
+        return True
 
     def _load_photos(self, db: Session, recent: Select[int]) -> Ids:
         """Read again the photos that changed, or all at first, and return their ids."""

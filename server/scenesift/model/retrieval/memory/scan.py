@@ -23,7 +23,8 @@ SUREST_ESTIMATE = 32000
 _CHUNK_ROWS = 16384
 # Copying rows out costs about as much as scanning this many.
 _GATHER_COST = 3
-_threads = ThreadPoolExecutor(min(os.cpu_count() or 1, 8), "scan")
+THREADS = min(os.cpu_count() or 1, 8)
+_threads = ThreadPoolExecutor(THREADS, "scan")
 
 
 def to_scores(logits: NDArray[np.floating]) -> Scores:
@@ -48,8 +49,10 @@ def stack(detectors: Sequence[Detector]) -> tuple[Floats, Floats]:
 
 
 def _to_bytes(rows: Floats) -> tuple[NDArray[np.int8], Floats]:
-    steps = np.maximum(np.abs(rows).max(axis=1), np.float32(1e-12)) / np.float32(127)
-    return np.rint(rows / steps[:, None]).astype(np.int8), steps
+    scaled = np.abs(rows)
+    steps = np.maximum(scaled.max(axis=1), np.float32(1e-12)) / np.float32(127)
+    np.divide(rows, steps[:, None], out=scaled)
+    return np.rint(scaled, out=scaled).astype(np.int8), steps
 
 
 class VectorTable:

@@ -59,7 +59,7 @@ class Matcher:
         self._excluded = [term for term in terms if term.excluded]
         self._phrases = {text: self._fit(text, meaning) for text, meaning in phrases.items()}
         readings = [reading for term in self._required for reading in term.alternatives]
-        self._is_pictured = like is not None or not all(each.is_name for each in readings)
+        self.is_pictured = like is not None or not all(each.is_name for each in readings)
         self._is_one_part = topic.is_one_concept or topic.key in map(phrase_key, phrases)
         by_name = index.concepts.by_name
         learned = [by_name[name].learned for each in readings for name in each.concepts]
@@ -108,7 +108,7 @@ class Matcher:
     def _score(self, rows: Rows) -> Seen:
         seen = self._score_content(rows)
         if not self._is_one_part:
-            if self._is_pictured:
+            if self.is_pictured:
                 correction = self._learn(
                     self._key, self._score_content, self._phrases, learned=self._learned
                 )
@@ -125,7 +125,7 @@ class Matcher:
 
     def _score_term(self, term: Term, rows: Rows) -> Seen:
         seen = reduce(rows.highest, (self._score_reading(r, rows) for r in term.alternatives))
-        if not (self._is_pictured and all(each.is_name for each in term.alternatives)):
+        if not (self.is_pictured and all(each.is_name for each in term.alternatives)):
             return seen
         # Where a name holds, the other terms say how sure a match is.
         holds = (seen.scores > 0) | isinstance(rows, Pictures)
@@ -150,6 +150,18 @@ class Matcher:
         return Seen(self._judged(lift(scores, in_text), phrase_key(reading.text), rows), views)
 
     def _score_concept(self, concept: ScoredConcept, at_place: Ids, rows: Rows) -> Seen:
+        """Every search for a concept needs the same scores, so those of all photos are kept."""
+        index = self._index
+        if len(at_place) or not isinstance(rows, Everything):
+            return self._settle(concept, at_place, rows)
+        if concept.id not in index.settled:
+            index.settled[concept.id] = self._settle(
+                concept, at_place, Everything(index, np.ones(len(rows), bool))
+            )
+        scores, views = index.settled[concept.id]
+        return Seen(scores, views[index.tiles.ids.searchsorted(rows.tiled)])
+
+    def _settle(self, concept: ScoredConcept, at_place: Ids, rows: Rows) -> Seen:
         key = concept_key(concept.id)
         correction = self._learn(
             key,

@@ -17,7 +17,7 @@ from scenesift.model.library.content import photos, vectors
 from scenesift.model.library.knowledge.feedback import Topic
 from scenesift.model.library.layers import layers
 from scenesift.model.library.library import Library
-from scenesift.model.retrieval.memory.columns import Mask
+from scenesift.model.retrieval.memory.columns import Ids, Mask
 from scenesift.model.retrieval.memory.index import Index
 from scenesift.model.retrieval.memory.scan import (
     NO_SCORE,
@@ -31,6 +31,7 @@ from scenesift.model.retrieval.search.coverage import Coverage, Found, cover
 from scenesift.model.retrieval.search.districts import DistrictCount, count_districts
 from scenesift.model.retrieval.search.filters import Area, Search
 from scenesift.model.retrieval.search.matches import Matches, find_matches, rank, read_query
+from scenesift.model.retrieval.search.named_areas import keep_in_areas
 from scenesift.model.retrieval.search.narrowing import count_further_concepts
 from scenesift.model.retrieval.search.pages import Hit, Page, Pager
 from scenesift.model.retrieval.search.query import Term, parse_query, phrases
@@ -92,6 +93,12 @@ class Searcher:
             matches = self._match(db, search)
             return rank(db, self.index, matches, search.sort), matches.terms
 
+    def matching_ids(self, search: Search) -> Ids:
+        """Give every result's id, ascending."""
+        self._prepare(search)
+        with self.current() as db:
+            return self._match(db, search).ids
+
     def pins(self, search: Search, *, zoom: int, view: Area | None) -> list[pins.Pin]:
         self._prepare(search)
         with self.current() as db:
@@ -112,8 +119,10 @@ class Searcher:
 
     def found(self, db: Session, search: Search) -> Found:
         """Call this and `taken` inside `current`."""
-        atlas, ids = self.index.atlas, self._match(db, search).ids
-        return Found(atlas.marking(ids), atlas.in_order(self.taken(db, search)))
+        atlas = self.index.atlas
+        matched = atlas.marking(self._match(db, search).ids)
+        # Past the cut-off, results may lie outside the places named.
+        return Found(matched, matched | atlas.in_order(self.taken(db, search)))
 
     def taken(self, db: Session, search: Search) -> Mask:
         """Mark the photos within the filters on time, place and origin.
@@ -121,6 +130,7 @@ class Searcher:
         Marks say what a photo shows, as words do. A district with none was still photographed.
         """
         taken = selected(db, self.index, replace(search, priority=None, damage=(), reviewed=None))
+        keep_in_areas(self.index, search.q, taken)
         return taken if search.pin is None else taken & self._in_pin(search.pin)
 
     def concept_counts(self, search: Search) -> list[tuple[str, int]]:

@@ -17,6 +17,7 @@ from scenesift.model.retrieval.memory.scan import CONFIRMED, NO_SCORE
 from scenesift.model.retrieval.search.areas import AreaCount, Census, Tally, count_towns, most_first
 from scenesift.model.retrieval.search.districts import rows_in
 from scenesift.model.retrieval.search.filters import Search
+from scenesift.model.retrieval.search.named_areas import area_terms
 from scenesift.model.retrieval.search.narrowing import concept_scores
 from scenesift.model.retrieval.search.results import Record, Results
 from scenesift.model.retrieval.search.searcher import Searcher
@@ -136,6 +137,7 @@ def _count_districts(
     counts, corners = [], []
     # Of a district outside the area asked for, the search can say nothing.
     is_local = search.area or search.pin or search.district is not None or search.located is False
+    is_local = is_local or bool(area_terms(results.searcher.index, search.q))
     for district, rows in zip(districts, groups, strict=True):
         count = census.count_in(district.name, rows)
         if count.taken or not is_local or district.id == search.district:

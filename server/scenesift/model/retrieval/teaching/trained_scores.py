@@ -1,11 +1,12 @@
 """Trained detectors' scores. Workers store them in blocks, and API processes load the blocks."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
-from sqlalchemy import delete, select
+from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
 from scenesift.model.features.extractor import Extractor
@@ -19,11 +20,12 @@ from scenesift.model.library.knowledge import detectors
 from scenesift.model.library.schema import DetectorVersion, Photo, ScoreBlock
 from scenesift.model.library.work import tasks
 from scenesift.model.retrieval.memory.columns import Ids
-from scenesift.model.retrieval.memory.scan import NO_SCORE, Scores, to_scores
+from scenesift.model.retrieval.memory.scan import NO_SCORE, THREADS, Scores, to_scores
 from scenesift.model.retrieval.teaching.held_out import HeldOut
 
 # A look is 0 for a photo that had no tiles, and otherwise one more than its view.
 _STORED_TYPE = np.dtype([("score", "<i2"), ("look", "u1")])
+_BLOCKS_A_PART = 8
 
 Blocks = dict[int, bytes]
 
@@ -89,17 +91,25 @@ def scores_of(db: Session, trained: Trained, ids: Ids) -> Scores:
 def score_all(database: Database, models: Sequence[Trained]) -> list[Blocks]:
     """Give each detector's blocks that are not stored yet, or that have gained photos or tiles."""
     with database.reading() as db:
-        ids = np.array(db.scalars(select(Photo.id).order_by(Photo.id)).all(), np.int64)
-        count = int(ids.max(initial=0)) // BLOCK_PHOTOS + 1
+        ids = np.arange((db.scalar(select(func.max(Photo.id))) or 0) + 1)
+        count = int(ids[-1]) // BLOCK_PHOTOS + 1
         rows = [(each, *load_blocks(db, each, count * BLOCK_PHOTOS)) for each in models]
         gaps = [ids[scores[ids] == NO_SCORE] for _, scores, _ in rows]
-        score_missing(db, ids, rows)
         tiled = {each: tiled_photos(db, each) for each in {m.extractor for m in models}}
+
+    def score_part(part: Ids) -> None:
+        with database.reading() as db:
+            score_missing(db, part, rows)
+
+    with ThreadPoolExecutor(THREADS) as threads:
+        list(threads.map(score_part, np.array_split(ids, -(-count // _BLOCKS_A_PART))))
     results = []
     for (trained, scores, views), missing in zip(rows, gaps, strict=True):
         changed = np.unique(missing[scores[missing] != NO_SCORE] // BLOCK_PHOTOS).tolist()
-        views[tiled[trained.extractor]] += 1
-        blocks = np.rec.fromarrays([scores, views], _STORED_TYPE).reshape(count, -1)
+        # A photo that gained tiles meanwhile is stored as having none, and so is scored again.
+        looks, looked = np.zeros_like(views), tiled[trained.extractor]
+        looks[looked] = views[looked] + 1
+        blocks = np.rec.fromarrays([scores, looks], _STORED_TYPE).reshape(count, -1)
         results.append({number: blocks[number].tobytes() for number in changed})
     return results
 
