@@ -8,9 +8,9 @@ import uvicorn
 from sqlalchemy import update
 
 from scenesift.controller.api.app import create_app
-from scenesift.controller.batches import Batches
 from scenesift.controller.encoder import load_encoder, load_features
 from scenesift.controller.serving import address_of, listen
+from scenesift.controller.work import Work
 from scenesift.model.library.content.encoding import announce_encoded
 from scenesift.model.library.content.vectors import STORED_TYPE
 from scenesift.model.library.importing import imports
@@ -109,15 +109,13 @@ class Site:
 
     def work(self):
         """Do all that a worker would, without the wait before training."""
-        batches = Batches(
-            self.library, load_features(self.settings), self.settings.closer_look_photos
-        )
+        work = Work(self.library, load_features(self.settings), self.settings.closer_look_photos)
         for kind in tasks.Kind:
             with self.library.database.writing() as db:
                 waiting = update(Task).where(Task.failure.is_(None), Task.holder.is_(None))
                 db.execute(waiting.values(due_at=tasks.now()))
             while self._is_due(kind):
-                batches.run(kind)
+                work.run(kind)
 
     def _is_due(self, kind):
         with self.library.database.reading() as db:

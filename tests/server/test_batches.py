@@ -10,6 +10,7 @@ from sqlalchemy import select
 
 from scenesift.controller.cli import uploading
 from scenesift.errors import UnreadableFileError
+from scenesift.model.library.batches import adjusting
 from scenesift.model.library.batches.gpx import read_track
 from scenesift.model.library.importing.catalogue import read_catalogue
 from scenesift.model.library.importing.describing import apply_catalogue
@@ -23,6 +24,7 @@ from tests.samples import HOUSTON, NEW_ORLEANS, write_files
 from tests.server.test_accounts import on_one_database
 
 START = datetime(2024, 5, 14, 15, tzinfo=UTC)
+IN_GAP = "taken during a gap in the track (between segments, or over 2 min or 5 km)"
 
 
 def gpx(*segments):
@@ -67,10 +69,12 @@ def test_a_track_gives_positions_only_across_short_gaps():
 
     found = read_track(BytesIO(b"\xef\xbb\xbf" + content), "a.gpx").locate(seconds)
 
+    as_utf16 = f"\n<?xml version='1.0' encoding='UTF-16'?>{content.decode()}".encode("utf-16")
+    assert read_track(BytesIO(as_utf16), "a.gpx").locate(seconds) == found
     assert found[:4] == [
         *((10, 179.999, 12), (10.001, -179.999, 12), (10.003, -179.997, 12), (20.001, 20, 12))
     ]
-    assert found[4:7] == ["taken during a gap in the track"] * 3
+    assert found[4:7] == [IN_GAP] * 3
     assert found[7] == "taken while the track is in two places"
     assert (
         found[8:]
@@ -93,7 +97,7 @@ def test_a_damaged_track_is_read_or_refused_with_a_reason():
     assert 0 < refused < 500
 
 
-def test_a_batch_is_shifted_then_positioned_and_says_what_it_left(site):
+def test_a_batch_is_shifted_then_positioned_and_says_what_it_left(site, monkeypatch):
     def add(**tags):
         return site.add(fields={"batch": "Team 1"}, **tags)["id"]
 
@@ -127,7 +131,7 @@ def test_a_batch_is_shifted_then_positioned_and_says_what_it_left(site):
     assert first["summary"] == (
         "Positioned 1 of 6 photos from walk.gpx. Left unchanged: 1 with no time zone (give the "
         "clock's UTC offset); 1 with a position already; 1 whose position a person had set; "
-        "1 with no time; 1 taken during a gap in the track."
+        f"1 with no time; 1 {IN_GAP}."
     )
     facts = "latitude", "longitude", "position_source", "altitude_metres", "taken_at"
     halfway = 29.765, -95.365, "track", 12, "2024-05-14T10:00:50-05:00"
@@ -141,8 +145,11 @@ def test_a_batch_is_shifted_then_positioned_and_says_what_it_left(site):
         ("track", 3),
     ]
 
+    warnings = []
     for each in (first, shift, second):
+        warnings.append("old clock" in site.client.batches()[1].adjustments[-1].summary)
         site.client.undo_adjustment(each["id"])
+    assert warnings == [False, False, True]
     assert stored(site) == before
     assert site.ids("Houston") == []
     actions = [entry.action for entry in site.client.accounts.history(limit=5).entries]
@@ -155,6 +162,8 @@ def test_a_batch_is_shifted_then_positioned_and_says_what_it_left(site):
         *(site.http.post(path, json={"seconds": n}) for n in (0, 10**30, "soon")),
     ]
     assert [reply.status_code for reply in refused] == [404, 404, *[422] * 5]
+    monkeypatch.setattr(adjusting, "MAX_ADJUSTED_PHOTOS", 6)
+    assert "limit of 6 photos" in site.http.post(path, json={"seconds": 1}).json()["detail"]
 
 
 def test_undoing_in_any_order_is_exact_and_spares_what_people_corrected(site):

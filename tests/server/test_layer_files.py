@@ -1,6 +1,7 @@
 """GeoJSON as GIS programs and web sites save it."""
 
 import json
+from io import BytesIO
 
 import pytest
 import shapely
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 from scenesift.errors import UnreadableFileError
 from scenesift.model.library.layers.geojson import MAX_LAYER_BYTES, read_geojson
 from scenesift.model.library.layers.geometry import box_of
+from scenesift.model.library.layers.layers import read_layer
 from tests.server.shapes import collection, feature, polygon, ring
 
 SQUARE = polygon(ring(17, 47, 18, 48))
@@ -79,6 +81,14 @@ def test_names_come_from_the_property_that_tells_features_apart():
     assert [each.name for each in read(wards, label="GID")] == ["0", "1"]
     with pytest.raises(UnreadableFileError, match="They have: GID, NAME_1, NAME_2"):
         read(wards, label="ward")
+
+
+def test_districts_are_named_by_their_number_before_a_shared_name_and_never_alike():
+    wards = collection(*(feature(SQUARE, NAME="County", WARD=n) for n in (11, 12, 12)))
+
+    layer = read_layer(BytesIO(json.dumps(wards).encode()), "a.json", name=None, label=None)
+
+    assert [each["name"] for each in layer.districts] == ["11", "12", "12 (2)"]
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageColor
 
+from scenesift.model.library.layers import layers
 from scenesift.view.tiles.palette import LIGHT
 from tests import commands
 from tests.pictures import encode, exif_tags, random_image, xmp
@@ -36,12 +37,16 @@ def survey(site):
     ]
 
 
-def test_a_district_filters_a_search_and_counts_its_photos_until_its_layer_goes(site):
+def test_a_district_filters_a_search_and_counts_its_photos_until_its_layer_goes(site, monkeypatch):
     photos, once = survey(site), {"Idempotency-Key": "once"}
     layer = post_layer(site, *WARDS, headers=once).json()
     post_layer(site, *WARDS, headers=once)
     east, _, west = site.get(f"/layers/{layer['id']}/districts")["districts"]
 
+    for limit, room in (("MAX_TOTAL_FEATURES", 7), ("MAX_TOTAL_BYTES", 300)):
+        with monkeypatch.context() as patched:
+            patched.setattr(layers, limit, room)
+            assert "together" in post_layer(site, *WARDS).json()["detail"]
     assert site.get("/layers")["layers"] == [layer]
     assert (layer["name"], layer["features"], layer["districts"]) == ("wards", 4, 3)
     assert site.get(f"/layers/{layer['id']}") == collection(*WARDS)
@@ -91,10 +96,14 @@ def test_the_report_tells_an_unphotographed_district_from_one_with_no_match(site
 
     photos = survey(site)
     post_layer(site, *WARDS)
-    marks = {"priority": True, "priority_note": "People on the roof", "damage": "major"}
+    note = "People on the roof. " + "The road is cut. " * 20 + "Come by the north levee."
+    marks = {"priority": True, "priority_note": note, "damage": "major"}
     site.http.patch(f"/photos/{photos[0]['id']}/marks", json=marks)
+    site.http.patch(f"/photos/{photos[2]['id']}/marks", json={"priority_note": "Stood down"})
 
     text = report(q="hit1.jpg")
+
+    assert "Stood down" not in text
 
     for expected in (
         "found, of 4 taken",
@@ -103,6 +112,7 @@ def test_the_report_tells_an_unphotographed_district_from_one_with_no_match(site
         "Not photographed: 1 district. That does not mean undamaged. South.",
         "Destroyed 0 0 0 Major 0 1 1 Minor 0 0 0 Affected 0 0 0 Not graded 0 1 1",
         "Note: People on the roof",
+        note,
     ):
         assert expected in text
     drawn = run_program("pdftotext", "-raw", tmp_path / "report.pdf", "-")

@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 from PIL import Image
 from sqlalchemy import select, update
 
-from scenesift.controller.batches import Batches
 from scenesift.controller.encoder import load_encoder, load_features
+from scenesift.controller.work import Work
 from scenesift.model.learning.pooling import pool
 from scenesift.model.library.changes import announce_photos
+from scenesift.model.library.content import tiling
 from scenesift.model.library.content.vectors import STORED_TYPE
 from scenesift.model.library.media.parts import TILES, cut_tiles, lay_tiles
 from scenesift.model.library.schema import Photo, Task, Tiles
@@ -33,7 +34,7 @@ def add_large(site, seed, **tags):
 
 
 def run(site, kind, *, limit=100):
-    Batches(site.library, load_features(site.settings), limit).run(kind)
+    Work(site.library, load_features(site.settings), limit).run(kind)
 
 
 def tiling_order(site):
@@ -107,7 +108,7 @@ def test_a_small_thing_is_found_and_outlined_after_the_closer_look(site):
     assert site.get("/status")["pending"] == 0
 
 
-def test_tiles_wait_for_other_work_and_an_area_that_is_asked_for_goes_first(site):
+def test_tiles_wait_for_other_work_and_an_area_that_is_asked_for_goes_first(site, monkeypatch):
     places = HOUSTON, NEW_ORLEANS, NEW_ORLEANS
     houston, second, third = (add_large(site, n, position=at) for n, at in enumerate(places))
     run(site, tasks.Kind.ENCODE, limit=2)
@@ -121,6 +122,8 @@ def test_tiles_wait_for_other_work_and_an_area_that_is_asked_for_goes_first(site
     assert ask("-96,29,-95,30") == {"queued": 1}
     assert tiling_order(site) == [houston, third, second]
     assert site.search(bbox="-96,29,-95,30")["awaiting_closer_look"] == 1
+    monkeypatch.setattr(tiling, "MAX_ASKED_PHOTOS", 1)
+    assert (ask("-96,29,-89,31"), tiling_order(site)) == ({"queued": 1}, [third, houston, second])
     assert site._is_due(tasks.Kind.TILE)
     site.add()
     assert not site._is_due(tasks.Kind.TILE)

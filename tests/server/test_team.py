@@ -24,7 +24,7 @@ def test_marks_are_shared_and_filter_and_keep_a_photo_out_of_its_stack(site):
     assert stacks() == {d: 4}
     mark(site, a, priority=True, priority_note=" Mrs Okafor is inside ")
     mark(site, d, damage="destroyed")
-    marked = mark(site, a, damage="minor").json()
+    marked = mark(site, a, damage="Minor").json()
 
     assert [marked[name] for name in ("priority", "priority_note", "damage")] == [
         *(True, "Mrs Okafor is inside", "minor")
@@ -32,6 +32,9 @@ def test_marks_are_shared_and_filter_and_keep_a_photo_out_of_its_stack(site):
     assert stacks() == {d: 1, c: 2, a: 1}
     assert (site.ids(priority=True), site.ids(priority=False)) == ([a], [d, c, b])
     assert (site.ids(damage="Major, destroyed"), site.ids("cat", damage="minor")) == ([d], [a])
+    assert site.ids(damage=["minor", "destroyed"]) == [d, a]
+    assert '"priorty"' in site.http.get("/search?priorty=true").json()["detail"]
+    assert site.http.get("/search/pins?limit=5").status_code == 200
     assert site.get("/history", photo_id=a)["entries"][0]["details"]["damage"] == "minor"
     for bad in ({"damage": "severe"}, {"priority": None}, {"priority_note": "\0"}, {"grade": 1}):
         assert mark(site, a, **bad).status_code == 422

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from scenesift.model.library.people import accounts, history, passwords, tokens
 from scenesift.model.library.people.accounts import Role, find_user
 from scenesift.model.library.schema import Token
-from scenesift.view.accounts import (
+from scenesift.view.replies.accounts import (
     HistoryOut,
     NewTokenOut,
     RevokedOut,

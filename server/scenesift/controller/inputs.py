@@ -1,8 +1,8 @@
 """The parameters of a search, shared by the API and the command line."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from scenesift.model.library.fields import Line
 from scenesift.model.retrieval.search.filters import Area, Search, parse_grades, parse_time
@@ -13,6 +13,11 @@ DEFAULT_PAGE = 60
 
 RowId = Annotated[int, Field(ge=0, le=MAX_ID)]
 PageSize = Annotated[int, Field(ge=1, le=MAX_PAGE)]
+_Repeatable = Annotated[
+    list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+]
+# One route's query string may be sent to another.
+_OF_OTHER_ROUTES = {"limit", "cursor", "zoom", "view", "format", "layer"}
 
 
 class SearchFields(BaseModel):
@@ -28,7 +33,7 @@ class SearchFields(BaseModel):
     incident: Line = ""
     district: RowId | None = Field(None, description="Keep the photos in this polygon of a layer.")
     priority: bool | None = None
-    damage: str = Field("", description="Any of affected,minor,major,destroyed.")
+    damage: _Repeatable = Field([], description="Any of affected,minor,major,destroyed.")
     confirmed: bool | None = Field(None, description="Whether a person confirmed the match.")
     reviewed: bool | None = Field(None, description="Whether it has an answer, verdict or mark.")
     arrived_from: str = Field("", description="A date or an instant, in UTC unless it says.")
@@ -40,6 +45,15 @@ class SearchFields(BaseModel):
     less_likely: bool = Field(False, description="List only what is past the cut-off.")
     stack: bool = Field(False, description="List one of each run of near-identical frames.")
     stack_of: RowId | None = Field(None, description="List the frames stacked with this photo.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown(cls, given: Any) -> Any:
+        """A misspelt filter would otherwise pass for one that kept everything."""
+        known = {*cls.model_fields, "from", "to", *_OF_OTHER_ROUTES}
+        if isinstance(given, dict) and (unknown := given.keys() - known):
+            raise ValueError(f'A search has no parameter "{min(unknown):.100}"')
+        return given
 
     def search(self) -> Search:
         return Search(
@@ -53,7 +67,7 @@ class SearchFields(BaseModel):
             incident=self.incident or None,
             district=self.district,
             priority=self.priority,
-            damage=parse_grades(self.damage),
+            damage=parse_grades(",".join(self.damage)),
             confirmed=self.confirmed,
             reviewed=self.reviewed,
             arrived_from=parse_time(self.arrived_from) if self.arrived_from else None,
@@ -70,3 +84,7 @@ class SearchFields(BaseModel):
 class PageFields(SearchFields):
     limit: PageSize = DEFAULT_PAGE
     cursor: str = ""
+
+
+class DistrictFields(SearchFields):
+    layer: RowId | None = Field(None, description="By default, the oldest with polygons.")

@@ -19,8 +19,8 @@ from huey import PostgresHuey, SqliteHuey, crontab
 from huey.consumer import ConsumerStopped
 from huey.serializer import JSONSerializer
 
-from scenesift.controller.batches import Batches
 from scenesift.controller.encoder import load_features
+from scenesift.controller.work import Work
 from scenesift.model.library.library import Library, open_library
 from scenesift.model.library.people.replies import forget_old_replies
 from scenesift.model.library.storage.stored_files import sweep_drafts
@@ -63,7 +63,7 @@ def _open_queue(settings: Settings, library: Library) -> Any:
 class Worker:
     def __init__(self, settings: Settings) -> None:
         self._library = library = open_library(settings)
-        self._batches = Batches(library, load_features(settings), settings.closer_look_photos)
+        self._work = Work(library, load_features(settings), settings.closer_look_photos)
         # When each running batch began. One of a kind runs at a time, so a crash has few suspects.
         self._running: dict[Kind, float] = {}
         # Kinds whose batch ended without being able to say so in the database.
@@ -116,7 +116,7 @@ class Worker:
         if self._running.setdefault(kind, started) is not started:
             return
         try:
-            self._batches.run(kind)
+            self._work.run(kind)
         except Exception as error:
             logger.warning("Could not %s a batch: %s", kind, _cause(error))
             self._unreleased.add(kind)

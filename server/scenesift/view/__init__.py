@@ -1,1 +1,1 @@
-"""What the server shows: response schemas, pictures and map tiles."""
+"""What the server shows: replies, exports, reports and map tiles."""

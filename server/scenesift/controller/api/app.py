@@ -41,7 +41,7 @@ from scenesift.model.retrieval.search.searcher import Searcher
 from scenesift.model.retrieval.teaching.teacher import Teacher
 from scenesift.settings import Settings
 from scenesift.view import problems
-from scenesift.view.schemas import API_ROOT
+from scenesift.view.replies.base import API_ROOT
 from scenesift.view.tiles import BaseMaps
 
 _GUARDED = (

@@ -13,7 +13,7 @@ from scenesift.controller.api.writes import Outcome, Write
 from scenesift.controller.inputs import RowId
 from scenesift.model.library.batches import clock, gpx, positioning, records, undoing
 from scenesift.model.library.fields import Line, Strict
-from scenesift.view.batches import AdjustmentOut, BatchesOut
+from scenesift.view.replies.batches import AdjustmentOut, BatchesOut
 
 router = guarded_router("batches")
 

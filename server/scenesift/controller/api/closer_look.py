@@ -4,7 +4,6 @@ from typing import Annotated
 
 import numpy as np
 from fastapi import Query, Response
-from pydantic import Field
 from sqlalchemy.orm import Session
 
 from scenesift.controller.api.guard import Analyst, guarded_router
@@ -14,20 +13,19 @@ from scenesift.controller.inputs import SearchFields
 from scenesift.model.library.content import tiling
 from scenesift.model.library.people import history
 from scenesift.model.retrieval.search.selection import selected
-from scenesift.view.schemas import Out
+from scenesift.view.replies.searches import QueuedOut
 
 router = guarded_router("search")
-
-
-class QueuedOut(Out):
-    queued: int = Field(description="How many photos now go first.")
 
 
 @router.post("/search/closer-look", response_model=QueuedOut)
 def look_closer(
     fields: Annotated[SearchFields, Query()], _: Analyst, server: Server, write: Write
 ) -> Response:
-    """Have the large photos that pass the filters tiled first, whether they match so far or not."""
+    """Have the large photos that pass the filters tiled first, whether they match so far or not.
+
+    One request takes the 5,000 that arrived last.
+    """
     search, searcher = fields.search(), server.searcher
     with searcher.current() as db:
         within = searcher.taken(db, search) & selected(db, searcher.index, search)

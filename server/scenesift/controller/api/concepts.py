@@ -10,7 +10,7 @@ from scenesift.model.library.fields import ConceptChanges, NewConcept
 from scenesift.model.library.knowledge import concepts, labels
 from scenesift.model.library.people import history
 from scenesift.model.library.work import tasks
-from scenesift.view.schemas import ConceptOut, ConceptsOut
+from scenesift.view.replies.teaching import ConceptOut, ConceptsOut
 
 router = guarded_router("concepts")
 

@@ -18,7 +18,7 @@ from scenesift.model.library.knowledge.trainings import JobState
 from scenesift.model.library.people import history
 from scenesift.model.retrieval.teaching import sharing
 from scenesift.model.retrieval.teaching.trained_scores import Trained, put_in_service, score_all
-from scenesift.view.schemas import DetectorsOut, ImportedDetectorsOut
+from scenesift.view.replies.teaching import DetectorsOut, ImportedDetectorsOut
 
 router = guarded_router("detectors")
 

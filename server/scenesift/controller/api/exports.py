@@ -7,9 +7,8 @@ from fastapi import Query, Response
 from fastapi.responses import StreamingResponse
 
 from scenesift.controller.api.guard import guarded_router
-from scenesift.controller.api.layers import DistrictFields
 from scenesift.controller.api.services import Server
-from scenesift.controller.inputs import SearchFields
+from scenesift.controller.inputs import DistrictFields, SearchFields
 from scenesift.model.retrieval.search.results import Results
 from scenesift.view.exports import FORMATS, export
 

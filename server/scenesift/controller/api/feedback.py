@@ -11,7 +11,7 @@ from scenesift.model.library.fields import Line, Strict
 from scenesift.model.library.knowledge import feedback
 from scenesift.model.library.people import history
 from scenesift.model.library.schema import Feedback, Verdict
-from scenesift.view.schemas import FeedbackListOut, FeedbackOut, FlagOut, FlagsOut
+from scenesift.view.replies.teaching import FeedbackListOut, FeedbackOut, FlagOut, FlagsOut
 
 router = guarded_router("feedback")
 

@@ -13,7 +13,7 @@ from scenesift.model.library.fields import Strict
 from scenesift.model.library.knowledge import labels
 from scenesift.model.library.knowledge.concepts import find_concept
 from scenesift.model.library.people import history
-from scenesift.view.schemas import ConceptScoresOut
+from scenesift.view.replies.searches import ConceptScoresOut
 
 router = guarded_router("labels")
 

@@ -4,22 +4,23 @@ import hashlib
 from typing import Annotated
 
 from fastapi import Form, Query, Response, UploadFile
-from pydantic import Field
 from sqlalchemy.orm import Session
 
 from scenesift.controller.api.guard import Analyst, guarded_router
 from scenesift.controller.api.services import Server
 from scenesift.controller.api.writes import Outcome, Write
-from scenesift.controller.inputs import RowId, SearchFields
+from scenesift.controller.inputs import DistrictFields, RowId
 from scenesift.model.library.fields import Line
 from scenesift.model.library.layers import layers
-from scenesift.view.layers import DistrictCountsOut, DistrictOut, DistrictsOut, LayerOut, LayersOut
+from scenesift.view.replies.maps import (
+    DistrictCountsOut,
+    DistrictOut,
+    DistrictsOut,
+    LayerOut,
+    LayersOut,
+)
 
 router = guarded_router("map")
-
-
-class DistrictFields(SearchFields):
-    layer: RowId | None = Field(None, description="By default, the only layer with polygons.")
 
 
 @router.post("/layers", status_code=201, response_model=LayerOut)

@@ -11,7 +11,7 @@ from scenesift.model.library.fields import Strict
 from scenesift.model.library.people import history
 from scenesift.model.library.people.accounts import Role, has_role
 from scenesift.model.library.schema import User
-from scenesift.view.schemas import MapOut
+from scenesift.view.replies.maps import MapOut
 from scenesift.view.tiles import TileSource
 
 router = guarded_router("map")

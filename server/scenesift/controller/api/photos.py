@@ -24,7 +24,7 @@ from scenesift.model.library.people import history
 from scenesift.model.library.people.accounts import Role, has_role
 from scenesift.model.library.schema import PositionSource, now
 from scenesift.model.retrieval.search.pages import Hit
-from scenesift.view.schemas import PhotoOut
+from scenesift.view.replies.photos import PhotoOut
 
 router = guarded_router("photos")
 

@@ -7,7 +7,7 @@ from pydantic import Field
 from scenesift.controller.api.guard import Analyst, Viewer, guarded_router
 from scenesift.controller.api.services import Server
 from scenesift.controller.inputs import RowId
-from scenesift.view.schemas import LessonsOut, QuestionsOut
+from scenesift.view.replies.teaching import LessonsOut, QuestionsOut
 
 router = guarded_router("questions")
 

@@ -15,7 +15,7 @@ from scenesift.model.library.content import saved_searches
 from scenesift.model.library.fields import Name, Strict
 from scenesift.model.library.schema import Opening, SavedSearch
 from scenesift.model.retrieval.memory.columns import Ids
-from scenesift.view.saved_searches import OpenedOut, SavedSearchesOut, SavedSearchOut
+from scenesift.view.replies.saved_searches import OpenedOut, SavedSearchesOut, SavedSearchOut
 
 router = guarded_router("saved searches")
 
@@ -28,6 +28,8 @@ class SavedFilters(SearchFields):
         given = self.model_dump(
             by_alias=True, exclude_defaults=True, exclude={"new_since", "stack_of"}
         )
+        if self.damage:
+            given["damage"] = ",".join(self.damage)
         return {k: str(v).lower() if isinstance(v, bool) else str(v) for k, v in given.items()}
 
 
@@ -37,9 +39,7 @@ class NewSavedSearch(Strict):
 
 
 def _found(server: Server, filters: Mapping[str, str]) -> Ids:
-    # The order does not matter here, and this one needs no second scoring.
-    search = SearchFields.model_validate({**filters, "sort": "newest"}).search()
-    return server.searcher.ranked(search)[0].ids
+    return server.searcher.matching_ids(SearchFields.model_validate(filters).search())
 
 
 def _with_news(server: Server, saved: SavedSearch, last: Opening) -> SavedSearchOut:

@@ -14,7 +14,7 @@ from scenesift.model.library.media import read_picture
 from scenesift.model.retrieval.search.coverage import Coverage
 from scenesift.model.retrieval.search.filters import Area
 from scenesift.model.retrieval.search.pins import MAX_ZOOM
-from scenesift.view.schemas import (
+from scenesift.view.replies.searches import (
     ByPhotoOut,
     ConceptCountOut,
     ConceptCountsOut,

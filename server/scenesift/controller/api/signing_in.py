@@ -12,7 +12,7 @@ from scenesift.controller.api.writes import Outcome, Write
 from scenesift.errors import NotAllowedError
 from scenesift.model.library.fields import Name, Strict
 from scenesift.model.library.people import accounts, passwords, signing_in, tokens
-from scenesift.view.accounts import NewTokenOut, UserOut
+from scenesift.view.replies.accounts import NewTokenOut, UserOut
 
 public_router = open_router("accounts")
 router = guarded_router("accounts")

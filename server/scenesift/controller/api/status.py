@@ -6,7 +6,7 @@ from scenesift.controller.inputs import RowId
 from scenesift.model.library.changes import collection
 from scenesift.model.library.importing import imports
 from scenesift.model.library.work.status import Status, read_status
-from scenesift.view.schemas import HealthOut, ImportOut
+from scenesift.view.replies.status import HealthOut, ImportOut
 
 public_router = open_router("status")
 router = guarded_router("status")

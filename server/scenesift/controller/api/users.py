@@ -13,7 +13,7 @@ from scenesift.controller.api.writes import Outcome, Write
 from scenesift.controller.inputs import DEFAULT_PAGE, PageSize, RowId
 from scenesift.model.library.fields import Name, Strict
 from scenesift.model.library.people.accounts import Role
-from scenesift.view.accounts import (
+from scenesift.view.replies.accounts import (
     HistoryOut,
     NewTokenOut,
     RevokedOut,

@@ -1,19 +1,12 @@
-"""What the account commands share: where they work, asking for a password, and printing."""
+"""What the account commands share: where they work, and asking for a password."""
 
 import getpass
-import json
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime
 from typing import TYPE_CHECKING
 
-from pydantic_core import to_jsonable_python
-from rich.console import Console, RenderableType
-from rich.table import Table
-
 from scenesift.controller.cli.connecting import named_server
-from scenesift.controller.cli.terminal import results
 from scenesift.controller.serving import running_server
 from scenesift.errors import InvalidInputError
 from scenesift.settings import Settings
@@ -21,8 +14,6 @@ from scenesift_client.api import Accounts, Client, SignedIn
 
 if TYPE_CHECKING:
     from scenesift.controller.cli.local_accounts import LocalAccounts
-
-_unfolded = Console(markup=False, emoji=False, highlight=False, width=100_000)
 
 
 @contextmanager
@@ -64,37 +55,3 @@ def optional_password(*, from_stdin: bool) -> str | None:
     if from_stdin:
         return read_password(from_stdin=True)
     return (sys.stdin.isatty() and read_password(from_stdin=False)) or None
-
-
-def show(body: object, for_a_person: RenderableType, *, as_json: bool) -> None:
-    if as_json:
-        print(json.dumps(to_jsonable_python(body)))
-    else:
-        # Folded cells would hide names from grep.
-        (results if results.is_terminal else _unfolded).print(for_a_person)
-
-
-def table(rows: Sequence[object], *fields: str) -> Table:
-    headings = (field.replace("_", " ").capitalize() for field in fields)
-    drawn = Table(*headings, box=None, pad_edge=False)
-    for column in drawn.columns:
-        column.overflow = "fold"
-    for row in rows:
-        drawn.add_row(*(_cell(getattr(row, field)) for field in fields))
-    return drawn
-
-
-def _cell(value: object) -> str:
-    match value:
-        case None:
-            return ""
-        case bool():
-            return "yes" if value else "no"
-        case datetime():
-            return f"{value.astimezone():%Y-%m-%d %H:%M}"
-        case dict():
-            text = " ".join(f"{k}={json.dumps(v, ensure_ascii=False)}" for k, v in value.items())
-        case _:
-            text = str(value)
-    # Other people chose this text, and it must not steer an admin's terminal.
-    return "".join(character if character.isprintable() else "?" for character in text)

@@ -6,9 +6,8 @@ from typing import Any, TypeVar
 from scenesift.controller import administration
 from scenesift.controller.administration import hashed
 from scenesift.model.library.library import Library
-from scenesift.model.library.people import history
 from scenesift.model.library.people.accounts import Role
-from scenesift.view.accounts import HistoryOut, NewTokenOut, TokenOut, UserOut
+from scenesift.view.replies.accounts import HistoryOut, NewTokenOut, TokenOut, UserOut
 
 T = TypeVar("T")
 
@@ -22,13 +21,9 @@ class LocalAccounts:
             return read(db, *arguments)
 
     def _write(self, change: Callable[..., T], *arguments: Any) -> T:
-        library = self._library
-        with (
-            library.database.writing() as db,
-            history.recording(db, change.__name__, user=library.owner),
-        ):
+        with self._library.writing_as_owner(change.__name__) as db:
             result = change(db, *arguments)
-        library.renew_token()
+        self._library.renew_token()
         return result
 
     def users(self) -> list[UserOut]:

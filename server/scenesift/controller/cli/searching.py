@@ -46,7 +46,7 @@ def search(settings: Settings, fields: Mapping[str, Any]) -> Any:
             return client.request("GET", "/search", params=fields).json()
 
     from scenesift.controller.inputs import PageFields
-    from scenesift.view.schemas import SearchOut
+    from scenesift.view.replies.searches import SearchOut
 
     asked = PageFields.model_validate(fields)
     wanted = asked.search()

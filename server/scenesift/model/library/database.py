@@ -8,14 +8,14 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from importlib.resources import files
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from filelock import FileLock
 from sqlalchemy import URL, create_engine, event, inspect, make_url, text
 from sqlalchemy.exc import ArgumentError
 from sqlalchemy.orm import Session
 
-from scenesift.errors import InvalidInputError, UnavailableError
+from scenesift.errors import InvalidInputError, NotFoundError, UnavailableError
 from scenesift.model.library.work.presence import connection_name
 
 if TYPE_CHECKING:
@@ -34,6 +34,14 @@ _POSTGRES_DEFAULTS = {
     "tcp_user_timeout": "60000",
     "options": "-c tcp_keepalives_idle=20 -c tcp_keepalives_interval=5 -c tcp_user_timeout=60000",
 }
+
+T = TypeVar("T")
+
+
+def find_row(db: Session, table: type[T], row_id: int, noun: str) -> T:
+    if (row := db.get(table, row_id)) is None:
+        raise NotFoundError(f"There is no {noun} {row_id}.")
+    return row
 
 
 def database_address(url: str | None, home: Path) -> URL:

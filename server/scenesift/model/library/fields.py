@@ -62,6 +62,7 @@ _Degrees = Annotated[
     float, BeforeValidator(lambda value: str(value) if isinstance(value, bool) else value)
 ]
 _BlankIsNone = AfterValidator(lambda text: text or None)
+_AnyCase = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 
 
 class Strict(BaseModel):
@@ -91,7 +92,7 @@ class PhotoFields(Strict):
 class Marks(Strict):
     priority: bool = False
     priority_note: Annotated[Line | None, _BlankIsNone] = None
-    damage: Damage | None = None
+    damage: Annotated[Damage | None, _AnyCase] = None
 
 
 class ConceptChanges(Strict):

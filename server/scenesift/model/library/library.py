@@ -1,11 +1,15 @@
 """Opening a collection, and setting it up on the first start."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from sqlalchemy.orm import Session
+
 from scenesift.model.library.database import Database, database_address
 from scenesift.model.library.knowledge import concepts
-from scenesift.model.library.people import accounts, home_token
+from scenesift.model.library.people import accounts, history, home_token
 from scenesift.model.library.places import Places
 from scenesift.model.library.schema import Collection, User
 from scenesift.model.library.storage.store import Store
@@ -21,6 +25,12 @@ class Library:
     places: Places
     owner: User
     token_file: Path
+
+    @contextmanager
+    def writing_as_owner(self, action: str) -> Iterator[Session]:
+        """Make a local command's change, with its entry in the history."""
+        with self.database.writing() as db, history.recording(db, action, user=self.owner):
+            yield db
 
     def renew_token(self) -> None:
         home_token.renew(self.database, self.token_file)

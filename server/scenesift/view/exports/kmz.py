@@ -105,10 +105,12 @@ def _entity(found: re.Match[str]) -> str:
 def _placemark(record: Record) -> str:
     safe = Record._make([_escape(cell) if type(cell) is str else cell for cell in record])
     name = file_or_frame(safe.filename, safe.offset_seconds)
+    # A note outlives its mark, and must not still call for help.
+    shown = safe if safe.priority else safe._replace(priority_note=None)
     lines = [
         f"<br>{heading}{line}"
         for field, heading in _BALLOON_LINES.items()
-        if (line := getattr(safe, field)) is not None
+        if (line := getattr(shown, field)) is not None
     ]
     if safe.priority:
         lines.insert(0, "<br><b>Priority</b>")

@@ -13,6 +13,7 @@ from scenesift.view.report import sheet as look
 from scenesift.view.report.gallery import draw_gallery
 from scenesift.view.report.lettering import Style
 from scenesift.view.report.map import draw_map
+from scenesift.view.report.priorities import draw_priorities
 from scenesift.view.report.sheet import BODY, INK, LEFT, MUTED, SMALL, WIDTH, Sheet
 from scenesift.view.report.tallies import (
     draw_concepts,
@@ -31,7 +32,7 @@ _drawing = threading.Lock()
 
 
 def write_report(results: Results, tiles: TileSource, layer_id: int | None = None) -> bytes:
-    """Counts are grouped by the layer given, or else by the only one with districts."""
+    """Counts are grouped by the layer given, or else by the oldest with districts."""
     summary, facts = summarise(results, layer_id), search_facts(results)
     made = facts.pop("Made")
     if span := time_span(summary):
@@ -52,6 +53,7 @@ def write_report(results: Results, tiles: TileSource, layer_id: int | None = Non
         sheet.paragraph(" ".join(_cautions(results, summary)), SMALL if len(results) else BODY)
         if len(results) or len(summary.coverage.ids):
             draw_map(sheet, summary, tiles)
+        draw_priorities(sheet, results, summary)
         if summary.districts and (summary.districts.counts or summary.districts.rest):
             draw_districts(sheet, summary, summary.districts, filtered=_is_filtered(results.search))
         if len(results):
@@ -115,6 +117,14 @@ def _left_out(results: Results, count: int) -> str:
     return f"Left out for lack of a {lacking}: {counted(count, 'more photo')} that may belong here."
 
 
+def _confirming(results: Results) -> str:
+    if results.scores is not None:
+        return "said that the photo matches the search"
+    if results.search.priority or results.search.damage:
+        return "marked the photo"
+    return "confirmed at least one of the photo's keywords"
+
+
 def _cautions(results: Results, summary: Summary) -> list[str]:
     if not len(results):
         notes = [
@@ -126,9 +136,7 @@ def _cautions(results: Results, summary: Summary) -> list[str]:
             "Counts are of photos, not of structures, people or events: one building can be in "
             "many photos, and a place that nobody photographed is in none. "
             "A frame of a video counts as a photo.",
-            "Confirmed: a person confirmed at least one of the photo's keywords."
-            if results.scores is None
-            else "Confirmed: a person said that the photo matches the search.",
+            f"Confirmed: a person {_confirming(results)}.",
             "Estimated: found by software, which can be wrong and can miss things.",
         ]
     if results.scores is not None and (unlikely := int(np.count_nonzero(results.scores <= 0))):

@@ -43,7 +43,7 @@ def draw_gallery(sheet: Sheet, records: list[Record], store: Store, *, priority:
                 _outline(sheet, frame, Image.open(BytesIO(thumbnail)).size, record.region)
         except (NotFoundError, UnidentifiedImageError):
             sheet.text(x + 24, y + 13, "The picture is missing or damaged.", _CAPTION)
-        sheet.badge(x + 10, y + 10, number + 1)
+        sheet.badge(x + 10, y + 10, number + 1, is_priority=record.priority)
         _draw_marks(sheet, x + _CARD_WIDTH - 4, y + 4.5, record)
         y += _PICTURE_HEIGHT + 10
         is_confirmed, verdict = _verdict(record)
@@ -99,15 +99,19 @@ def _camera(record: Record) -> str | None:
     return f"Camera {', '.join(parts)}" if parts else None
 
 
+def time_and_place(record: Record) -> str:
+    when = time_taken(datetime.fromisoformat(record.taken_at)) if record.taken_at else "No time"
+    return ", ".join(filter(None, [when, record.place]))
+
+
 def _caption(record: Record) -> list[str]:
     where = "No position"
     if record.latitude is not None:
         where = f"{record.usng}  ({record.latitude:.4f}, {record.longitude:.4f})"
-    when = time_taken(datetime.fromisoformat(record.taken_at)) if record.taken_at else "No time"
     lines = [
-        record.priority_note and f"Note: {record.priority_note}",
+        f"Note: {record.priority_note}" if record.priority and record.priority_note else None,
         record.subject or record.description,
-        ", ".join(filter(None, [when, record.place])),
+        time_and_place(record),
         where,
         _camera(record),
         f"Credit: {record.credit or 'not recorded'}",

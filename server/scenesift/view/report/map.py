@@ -115,6 +115,8 @@ def draw_map(sheet: Sheet, summary: Summary, tiles: TileSource) -> None:
     if most:
         fans = ", and fans the way they face" if has_views else ""
         notes.append(f"Numbers mark the selected photos{fans}.")
+        if summary.priority.total:
+            notes.append("Red ones have priority.")
     if most > 1:
         notes.append(f"The largest circle holds {most:,} photos.")
     if not shown.all():
@@ -233,7 +235,7 @@ def _draw_numbers(sheet: Sheet, frame: _Frame, summary: Summary, circles: Points
         badges[row] = choices[np.argmax(2 * free + clear)]
         sheet.line(circle[0], circle[1], badges[row][0], badges[row][1], INK)
     for row, (x, y) in badges.items():
-        sheet.badge(x, y, row + 1)
+        sheet.badge(x, y, row + 1, is_priority=summary.best[row].priority)
 
 
 def _draw_scale(sheet: Sheet, frame: _Frame) -> None:

@@ -118,10 +118,11 @@ class Sheet:
         image = ImageReader(BytesIO(jpeg))
         self._canvas.drawImage(image, *corner, width, height, preserveAspectRatio=True)
 
-    def badge(self, x: float, y: float, number: int) -> None:
+    def badge(self, x: float, y: float, number: int, *, is_priority: bool) -> None:
         """Mark a photo, and its spot on the map, with the same number."""
-        self.box(x - 5.5, y - 5.5, 11, 11, WHITE, INK)
-        self.text(x, y + 2.5, str(number), Style(7, INK, bold=True), align="centre")
+        fill, ink = (PRIORITY, WHITE) if is_priority else (WHITE, INK)
+        self.box(x - 5.5, y - 5.5, 11, 11, fill, INK)
+        self.text(x, y + 2.5, str(number), Style(7, ink, bold=True), align="centre")
 
     def legend(self, *more: tuple[str, str]) -> None:
         entries = [("Confirmed", CONFIRMED), ("Estimated", ESTIMATED), *more]

@@ -28,7 +28,8 @@ def add_user(
     as_json: Json = False,
 ) -> None:
     """Add a user. With no password, they can get in only with a token."""
-    from scenesift.controller.cli.accounts import open_accounts, optional_password, show
+    from scenesift.controller.cli.accounts import open_accounts, optional_password
+    from scenesift.controller.cli.showing import show
 
     with open_accounts() as accounts:
         added = accounts.add_user(name, role, optional_password(from_stdin=from_stdin))
@@ -39,7 +40,8 @@ def add_user(
 @user.command("list")
 def list_users(as_json: Json = False) -> None:
     """List the users and their roles."""
-    from scenesift.controller.cli.accounts import open_accounts, show, table
+    from scenesift.controller.cli.accounts import open_accounts
+    from scenesift.controller.cli.showing import show, table
 
     with open_accounts() as accounts:
         users = accounts.users()
@@ -50,7 +52,8 @@ def list_users(as_json: Json = False) -> None:
 @user.command("remove")
 def remove_user(name: str, as_json: Json = False) -> None:
     """End a user's access at once. Their labels, verdicts and history stay."""
-    from scenesift.controller.cli.accounts import open_accounts, show
+    from scenesift.controller.cli.accounts import open_accounts
+    from scenesift.controller.cli.showing import show
 
     with open_accounts() as accounts:
         accounts.remove_user(name)
@@ -60,7 +63,8 @@ def remove_user(name: str, as_json: Json = False) -> None:
 @user.command("role")
 def set_role(name: str, role: Role, as_json: Json = False) -> None:
     """Change a user's role."""
-    from scenesift.controller.cli.accounts import open_accounts, show
+    from scenesift.controller.cli.accounts import open_accounts
+    from scenesift.controller.cli.showing import show
 
     with open_accounts() as accounts:
         edited = accounts.edit_user(name, role, None)
@@ -70,7 +74,8 @@ def set_role(name: str, role: Role, as_json: Json = False) -> None:
 @user.command("password")
 def set_password(name: str, from_stdin: FromStdin = False, as_json: Json = False) -> None:
     """Set a user's password, which signs them out."""
-    from scenesift.controller.cli.accounts import open_accounts, read_password, show
+    from scenesift.controller.cli.accounts import open_accounts, read_password
+    from scenesift.controller.cli.showing import show
 
     with open_accounts() as accounts:
         edited = accounts.edit_user(name, None, read_password(from_stdin=from_stdin))
@@ -84,7 +89,8 @@ def add_token(
     as_json: Json = False,
 ) -> None:
     """Print a new token for a user. It lasts until it is revoked."""
-    from scenesift.controller.cli.accounts import open_accounts, show
+    from scenesift.controller.cli.accounts import open_accounts
+    from scenesift.controller.cli.showing import show
 
     with open_accounts() as accounts:
         added = accounts.add_token(name, label)
@@ -94,7 +100,8 @@ def add_token(
 @user.command("tokens")
 def list_tokens(name: str, as_json: Json = False) -> None:
     """List a user's tokens, without their secrets."""
-    from scenesift.controller.cli.accounts import open_accounts, show, table
+    from scenesift.controller.cli.accounts import open_accounts
+    from scenesift.controller.cli.showing import show, table
 
     with open_accounts() as accounts:
         tokens = accounts.tokens(name)
@@ -109,7 +116,8 @@ def revoke_tokens(
     as_json: Json = False,
 ) -> None:
     """Revoke a user's tokens, which signs them out."""
-    from scenesift.controller.cli.accounts import open_accounts, show
+    from scenesift.controller.cli.accounts import open_accounts
+    from scenesift.controller.cli.showing import show
     from scenesift.view.wording import counted
 
     with open_accounts() as accounts:
@@ -120,7 +128,8 @@ def revoke_tokens(
 @user.command("sign-in")
 def sign_in(name: str, from_stdin: FromStdin = False, as_json: Json = False) -> None:
     """Trade your password for a token to put in SCENESIFT_TOKEN. Any user may."""
-    from scenesift.controller.cli.accounts import show, sign_in
+    from scenesift.controller.cli.accounts import sign_in
+    from scenesift.controller.cli.showing import show
 
     signed_in = sign_in(name, from_stdin=from_stdin)
     show(signed_in, signed_in.token, as_json=as_json)
@@ -135,7 +144,8 @@ def history(
     as_json: Json = False,
 ) -> None:
     """List who changed what, newest first."""
-    from scenesift.controller.cli.accounts import open_accounts, show, table
+    from scenesift.controller.cli.accounts import open_accounts
+    from scenesift.controller.cli.showing import show, table
     from scenesift.controller.cli.terminal import notes
 
     with open_accounts() as accounts:

@@ -2,11 +2,15 @@
 
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, BadParameter, Option, Typer
 
 from scenesift.controller.cli.commands.options import Json, path
+
+if TYPE_CHECKING:
+    from scenesift.view.replies.batches import AdjustmentOut
+    from scenesift_client.api.batches import Adjustment
 
 app = Typer()
 batch = Typer(help="List batches, and mend their times and positions.", no_args_is_help=True)
@@ -27,10 +31,29 @@ def span(text: str) -> int:
 @batch.command("list")
 def list_batches(as_json: Json = False) -> None:
     """List the batches, newest first, and their adjustments."""
-    from scenesift.controller.cli.batches import open_batches, show_batches
+    from rich.console import Group, RenderableType
 
-    with open_batches() as batches:
-        show_batches(batches.batches(), as_json=as_json)
+    from scenesift.controller.cli.collection import reach_collection
+    from scenesift.controller.cli.showing import show, table
+
+    with reach_collection() as collection:
+        listed = collection.batches()
+    parts: list[RenderableType] = [
+        table(listed, "id", "name", "photos", "unlocated", "added_at", "added_by")
+    ]
+    for each in listed:
+        if each.adjustments:
+            parts += [
+                f"\nAdjustments to batch {each.id}:",
+                table(each.adjustments, "id", "summary"),
+            ]
+    show({"batches": listed}, Group(*parts), as_json=as_json)
+
+
+def _show_adjustment(made: "Adjustment | AdjustmentOut", *, as_json: bool) -> None:
+    from scenesift.controller.cli.showing import show
+
+    show(made, f"{made.summary}\nTo take it back: scenesift batch undo {made.id}", as_json=as_json)
 
 
 # A shift may begin with a minus.
@@ -41,10 +64,10 @@ def shift(
     as_json: Json = False,
 ) -> None:
     """Move the times of a batch whose camera's clock was wrong."""
-    from scenesift.controller.cli.batches import open_batches, show_adjustment
+    from scenesift.controller.cli.collection import reach_collection
 
-    with open_batches() as batches:
-        show_adjustment(batches.shift_clock(batch_id, by), as_json=as_json)
+    with reach_collection() as collection:
+        _show_adjustment(collection.shift_clock(batch_id, by), as_json=as_json)
 
 
 @batch.command()
@@ -58,18 +81,26 @@ def track(
     as_json: Json = False,
 ) -> None:
     """Position a batch's photos from a GPX track."""
-    from scenesift.controller.cli.batches import open_batches, show_adjustment
+    from scenesift.controller.cli.collection import reach_collection
 
-    with open_batches() as batches:
-        made = batches.position_from_track(batch_id, file, utc_offset=utc_offset, replace=replace)
-    show_adjustment(made, as_json=as_json)
+    with reach_collection() as collection:
+        made = collection.position_from_track(
+            batch_id, file, utc_offset=utc_offset, replace=replace
+        )
+    _show_adjustment(made, as_json=as_json)
 
 
 @batch.command()
 def undo(adjustment_id: Id) -> None:
     """Take back a shift or a track. What people have corrected since stays."""
-    from scenesift.controller.cli.batches import open_batches
+    from scenesift.controller.cli.collection import reach_collection
 
-    with open_batches() as batches:
-        batches.undo_adjustment(adjustment_id)
+    with reach_collection() as collection:
+        theirs = [
+            b.id for b in collection.batches() for a in b.adjustments if a.id == adjustment_id
+        ]
+        collection.undo_adjustment(adjustment_id)
+        left = [a for b in collection.batches() if b.id in theirs for a in b.adjustments]
     print(f"Undid adjustment {adjustment_id}.")
+    for each in left:
+        print(f"Still in force, {each.id}: {each.summary}")

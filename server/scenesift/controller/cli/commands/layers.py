@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from scenesift.controller.cli.commands.options import Json, load_settings, path
+from scenesift.controller.cli.commands.options import Json, path
 
 app = Typer()
 layer = Typer(help="Manage the map's GeoJSON layers of roads or districts.", no_args_is_help=True)
@@ -22,11 +22,12 @@ def add_layer(
     as_json: Json = False,
 ) -> None:
     """Draw a file on the map. Its polygons become districts."""
-    from scenesift.controller.cli import layers
-    from scenesift.controller.cli.accounts import show
+    from scenesift.controller.cli.collection import reach_collection
+    from scenesift.controller.cli.showing import show
     from scenesift.view.wording import counted
 
-    added = layers.add(load_settings(), file, name=name, label=label)
+    with reach_collection() as collection:
+        added = collection.add_layer(file, name, label=label)
     counts = f"{counted(added.features, 'feature')}, {counted(added.districts, 'district')}"
     show(added, f"Added layer {added.id}, {added.name}: {counts}.", as_json=as_json)
 
@@ -39,22 +40,25 @@ def list_layers(
     as_json: Json = False,
 ) -> None:
     """List the layers, or one layer's districts."""
-    from scenesift.controller.cli import layers
-    from scenesift.controller.cli.accounts import show, table
+    from scenesift.controller.cli.collection import reach_collection
+    from scenesift.controller.cli.showing import show, table
 
-    if layer_id is None:
-        listed = layers.listed(load_settings())
-        show(listed, table(listed.layers, "id", "name", "features", "districts"), as_json=as_json)
-    else:
-        inside = layers.districts(load_settings(), layer_id)
-        show(inside, table(inside.districts, "id", "name"), as_json=as_json)
+    with reach_collection() as collection:
+        if layer_id is None:
+            listed = collection.layers()
+            drawn = table(listed, "id", "name", "features", "districts")
+            show({"layers": listed}, drawn, as_json=as_json)
+        else:
+            inside = collection.districts(layer_id)
+            show({"districts": inside}, table(inside, "id", "name"), as_json=as_json)
 
 
 @layer.command("remove")
 def remove_layer(layer_id: Id, as_json: Json = False) -> None:
     """Remove a layer and its districts."""
-    from scenesift.controller.cli import layers
-    from scenesift.controller.cli.accounts import show
+    from scenesift.controller.cli.collection import reach_collection
+    from scenesift.controller.cli.showing import show
 
-    layers.remove(load_settings(), layer_id)
+    with reach_collection() as collection:
+        collection.delete_layer(layer_id)
     show({"removed": layer_id}, f"Removed layer {layer_id}.", as_json=as_json)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import Select, insert, select
+from sqlalchemy import Select, func, insert, select
 from sqlalchemy.orm import Session
 
 from scenesift.errors import InvalidInputError
@@ -15,6 +15,8 @@ from scenesift.model.library.people import history
 from scenesift.model.library.schema import AdjustedPhoto, Adjustment, Photo
 
 NO_TIME = "with no time"
+# Other writers wait for an adjustment, and a worker that waits five minutes counts as hung.
+MAX_ADJUSTED_PHOTOS = 250_000
 _PHOTOS_AT_ONCE = 2000
 
 # The columns of a changed photo's `AdjustedPhoto`, or why the photo was left.
@@ -43,6 +45,11 @@ def adjust(
     Flagged photos are changed too, in case they are restored, but never counted.
     """
     batch = find_batch(db, adjustment.batch_id)
+    size = db.execute(select(func.count()).where(Photo.batch_id == batch.id)).scalar_one()
+    if size > MAX_ADJUSTED_PHOTOS:
+        raise InvalidInputError(
+            f"The batch is over the limit of {MAX_ADJUSTED_PHOTOS:,} photos for an adjustment."
+        )
     adjustment.summary, adjustment.photos = "", 0
     db.add(adjustment)
     db.flush()

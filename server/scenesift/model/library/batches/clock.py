@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 
 from scenesift.errors import ConflictError, InvalidInputError
 from scenesift.model.library.batches.adjusting import NO_TIME, Outcome, adjust, held_by, in_parts
+from scenesift.model.library.batches.records import OLD_CLOCK
 from scenesift.model.library.content.corrections import AdjustmentKind
 from scenesift.model.library.content.photo_fields import follow_zone
 from scenesift.model.library.fields import YEARS
@@ -41,7 +42,7 @@ def shift_clock(db: Session, batch_id: int, seconds: int, *, user: User) -> Adju
     direction = "later" if seconds > 0 else "earlier"
     adjust(db, adjustment, change_all, wording=("Made", f"{_spoken(abs(shift))} {direction}"))
     if db.scalar(select(Adjustment.id).filter_by(batch_id=batch_id, kind=AdjustmentKind.TRACK)):
-        adjustment.summary += " Positions from a track go by the old clock until it is used again."
+        adjustment.summary += f" {OLD_CLOCK}"
     return adjustment
 
 

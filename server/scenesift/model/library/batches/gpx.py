@@ -1,7 +1,9 @@
 """Reading a GPX track, and finding where it was at given moments."""
 
+import json
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import cached_property
 from typing import BinaryIO, NamedTuple
 
 import gpxpy
@@ -18,6 +20,10 @@ MAX_TRACK_BYTES = 32 * 1024**2
 MAX_GAP_SECONDS, MAX_GAP_METRES = 120, 5000
 # Segments that overlap in time, as two teams' do, give a position only where they agree.
 _AGREEING_METRES = 50
+_IN_GAP = (
+    "taken during a gap in the track "
+    f"(between segments, or over {MAX_GAP_SECONDS // 60} min or {MAX_GAP_METRES // 1000} km)"
+)
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 Floats = NDArray[np.float64]
@@ -36,17 +42,24 @@ class Track:
     name: str
     segments: list[Floats]
 
+    @cached_property
+    def _periods(self) -> Floats:
+        return np.array([(points[0, 0], points[-1, 0]) for points in self.segments]).T
+
     def locate(self, seconds: Floats) -> list[Fix | str]:
         """Give the position at each Unix time, or why there is none."""
         found, disputed = np.full((len(seconds), 3), np.nan), np.zeros(len(seconds), bool)
-        for points in self.segments:
-            (during,) = np.nonzero((seconds >= points[0, 0]) & (seconds <= points[-1, 0]))
-            if len(during):
-                fixes = _interpolate(points, seconds[during])
-                disputed[during] |= _metres(found[during], fixes) > _AGREEING_METRES
-                found[during] = np.where(np.isnan(fixes), found[during], fixes)
-        start = min(points[0, 0] for points in self.segments)
-        end = max(points[-1, 0] for points in self.segments)
+        (starts, ends), order = self._periods, seconds.argsort()
+        firsts, lasts = (
+            seconds[order].searchsorted(starts),
+            seconds[order].searchsorted(ends, "right"),
+        )
+        for segment in np.flatnonzero(firsts < lasts):
+            during = order[firsts[segment] : lasts[segment]]
+            fixes = _interpolate(self.segments[segment], seconds[during])
+            disputed[during] |= _metres(found[during], fixes) > _AGREEING_METRES
+            found[during] = np.where(np.isnan(fixes), found[during], fixes)
+        start, end = float(starts.min()), float(ends.max())
         outside = f"taken outside the track's time ({_clock(start)} to {_clock(end)} UTC)"
 
         def outcome(time: float, fix: list[float], is_disputed: bool) -> Fix | str:
@@ -55,7 +68,7 @@ class Track:
             if is_disputed:
                 return "taken while the track is in two places"
             if np.isnan(fix[0]):
-                return "taken during a gap in the track"
+                return _IN_GAP
             return Fix(fix[0], fix[1], None if np.isnan(fix[2]) else round(fix[2], 1))
 
         return list(map(outcome, seconds.tolist(), found.round(7).tolist(), disputed.tolist()))
@@ -67,7 +80,7 @@ def read_track(file: BinaryIO, name: str) -> Track:
         raise TooLargeError(f"The track is larger than the limit of {MAX_TRACK_BYTES >> 20} MiB.")
     try:
         # Only numbers are used, so a name in another encoding does no harm.
-        gpx = gpxpy.parse(content.decode("utf-8-sig", "replace"))
+        gpx = gpxpy.parse(content.decode(json.detect_encoding(content), "replace").lstrip())
         segments = [_points(segment) for track in gpx.tracks for segment in track.segments]
     except (GPXException, ValueError) as error:
         raise UnreadableFileError(f"The file cannot be read as GPX. {error!s:.200}") from error

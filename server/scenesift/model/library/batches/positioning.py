@@ -12,6 +12,7 @@ from sqlalchemy.orm import Session
 from scenesift.errors import InvalidInputError
 from scenesift.model.library.batches.adjusting import NO_TIME, Outcome, adjust, held_by, in_parts
 from scenesift.model.library.batches.gpx import Fix, Track
+from scenesift.model.library.batches.records import total_shift
 from scenesift.model.library.content.corrections import AdjustmentKind
 from scenesift.model.library.content.photo_fields import follow_position
 from scenesift.model.library.library import Library
@@ -81,7 +82,10 @@ def position_from_track(
         found = (each if isinstance(each, str) else next(fixes) for each in instants)
         return list(map(place, photos, found))
 
-    adjustment = Adjustment(batch_id=batch_id, kind=AdjustmentKind.TRACK, made_by=user.id)
+    shifted = total_shift(db.scalars(select(Adjustment).filter_by(batch_id=batch_id)))
+    adjustment = Adjustment(
+        batch_id=batch_id, kind=AdjustmentKind.TRACK, shift_seconds=shifted, made_by=user.id
+    )
     return adjust(db, adjustment, change, wording=("Positioned", f"from {track.name}"))
 
 

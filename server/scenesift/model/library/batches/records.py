@@ -1,14 +1,26 @@
 """Naming, finding and listing batches."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from scenesift.errors import NotFoundError
+from scenesift.model.library.content.corrections import AdjustmentKind
+from scenesift.model.library.database import find_row
 from scenesift.model.library.schema import Adjustment, Batch, Photo, User
+
+OLD_CLOCK = "Positions from a track go by the old clock until it is used again."
+
+
+@dataclass(frozen=True)
+class AdjustmentSummary:
+    id: int
+    kind: str
+    summary: str
+    photos: int
 
 
 @dataclass(frozen=True)
@@ -19,7 +31,7 @@ class BatchSummary:
     unlocated: int
     added_at: datetime
     added_by: str | None
-    adjustments: list[Adjustment]
+    adjustments: list[AdjustmentSummary]
 
 
 def batch_named(db: Session, name: str, *, user: User) -> int:
@@ -32,10 +44,21 @@ def batch_named(db: Session, name: str, *, user: User) -> int:
 
 
 def find_batch(db: Session, batch_id: int) -> Batch:
-    batch = db.get(Batch, batch_id)
-    if batch is None:
-        raise NotFoundError(f"There is no batch {batch_id}.")
-    return batch
+    return find_row(db, Batch, batch_id, "batch")
+
+
+def total_shift(adjustments: Iterable[Adjustment]) -> int:
+    return sum(a.shift_seconds or 0 for a in adjustments if a.kind == AdjustmentKind.CLOCK)
+
+
+def _summaries(made: Sequence[Adjustment]) -> list[AdjustmentSummary]:
+    """The last track says so if a shift has been made or undone since."""
+    last_track = [each for each in made if each.kind == AdjustmentKind.TRACK][-1:]
+    outdated = [each for each in last_track if each.shift_seconds != total_shift(made)]
+    return [
+        AdjustmentSummary(a.id, a.kind, a.summary + f" {OLD_CLOCK}" * (a in outdated), a.photos)
+        for a in made
+    ]
 
 
 def list_batches(db: Session) -> list[BatchSummary]:
@@ -49,7 +72,9 @@ def list_batches(db: Session) -> list[BatchSummary]:
     }
     batches = select(Batch, User.name).outerjoin(User).order_by(Batch.id.desc())
     return [
-        BatchSummary(each.id, each.name, *sizes[each.id], each.added_at, by, adjustments[each.id])
+        BatchSummary(
+            each.id, each.name, *sizes[each.id], each.added_at, by, _summaries(adjustments[each.id])
+        )
         for each, by in db.execute(batches)
         if each.id in sizes
     ]

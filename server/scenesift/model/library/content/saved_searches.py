@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
-from scenesift.errors import ConflictError, ExpiredError, NotFoundError
+from scenesift.errors import ConflictError, ExpiredError
+from scenesift.model.library.database import find_row
 from scenesift.model.library.people import history
 from scenesift.model.library.schema import Opening, SavedSearch, User
 
@@ -27,10 +28,7 @@ def all_saved(db: Session) -> list[SavedSearch]:
 
 
 def find_saved(db: Session, search_id: int) -> SavedSearch:
-    saved = db.get(SavedSearch, search_id)
-    if saved is None:
-        raise NotFoundError(f"There is no saved search {search_id}.")
-    return saved
+    return find_row(db, SavedSearch, search_id, "saved search")
 
 
 def save(db: Session, name: str, filters: dict[str, str], found: Ids, *, user: User) -> SavedSearch:

@@ -18,6 +18,8 @@ from scenesift.model.library.work.tasks import Kind
 
 # Other work waits for the batch that is under way.
 BATCH_PHOTOS = 2
+# Hours of work, which is listed while other writers wait.
+MAX_ASKED_PHOTOS = 5000
 # Priorities. Each request goes one higher than all before it.
 _UNASKED, _LABELLED = 0, 1
 
@@ -69,7 +71,8 @@ def adopt_limit(library: Library, encoder: Extractor, limit: int) -> None:
 
 
 def put_first(db: Session, encoder: Extractor, photo_ids: Sequence[int]) -> int:
-    """Have these tiled before all others, whatever the limit. Say how many now wait."""
+    """Have the last of these tiled before all others, even past the limit. Say how many wait."""
+    photo_ids = photo_ids[-MAX_ASKED_PHOTOS:]
     highest = db.scalar(select(func.max(Task.priority)).where(_IS_TILING)) or _UNASKED
     first = update(Task).values(priority=max(highest, _LABELLED) + 1).returning(Task.id)
     count = 0

@@ -8,9 +8,9 @@ from typing import Any
 from sqlalchemy import func, insert, select
 from sqlalchemy.orm import Session
 
-from scenesift.errors import NotFoundError
 from scenesift.model.library.batches.records import batch_named
 from scenesift.model.library.content.intake import printable
+from scenesift.model.library.database import find_row
 from scenesift.model.library.importing.folders import Listing
 from scenesift.model.library.knowledge import concepts
 from scenesift.model.library.library import Library
@@ -101,10 +101,7 @@ def _add_rows(
 
 
 def _find_import(db: Session, import_id: int) -> Import:
-    record = db.get(Import, import_id)
-    if record is None:
-        raise NotFoundError(f"There is no import {import_id}.")
-    return record
+    return find_row(db, Import, import_id, "import")
 
 
 def progress(db: Session, import_id: int) -> Progress:

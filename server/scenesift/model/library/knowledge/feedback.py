@@ -7,8 +7,9 @@ from itertools import takewhile
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from scenesift.errors import InvalidInputError, NotAllowedError, NotFoundError
+from scenesift.errors import InvalidInputError, NotAllowedError
 from scenesift.model.library.content.photos import find_photo, is_hidden
+from scenesift.model.library.database import find_row
 from scenesift.model.library.knowledge.settling import settle
 from scenesift.model.library.people.accounts import Role, has_role
 from scenesift.model.library.schema import Feedback, Photo, User, Verdict
@@ -62,9 +63,7 @@ def give(db: Session, photo_id: int, topic: Topic, verdict: Verdict, *, user: Us
 
 
 def undo(db: Session, feedback_id: int, *, user: User) -> None:
-    feedback = db.get(Feedback, feedback_id)
-    if feedback is None:
-        raise NotFoundError(f"There is no feedback {feedback_id}.")
+    feedback = find_row(db, Feedback, feedback_id, "feedback")
     if feedback.user_id != user.id and not has_role(user, Role.ADMIN):
         raise NotAllowedError("That verdict is someone else's. Only they or an admin can undo it.")
     db.delete(feedback)

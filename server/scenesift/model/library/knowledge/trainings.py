@@ -7,7 +7,7 @@ from typing import Literal
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from scenesift.errors import NotFoundError
+from scenesift.model.library.database import find_row
 from scenesift.model.library.knowledge import concepts, detectors, labels
 from scenesift.model.library.schema import Concept, Job, Task, User
 from scenesift.model.library.work.tasks import Kind
@@ -53,9 +53,7 @@ def record_result(db: Session, task: Task, concept: Concept, reason: str) -> Non
 
 
 def job_state(db: Session, job_id: int) -> JobState:
-    job = db.get(Job, job_id)
-    if job is None:
-        raise NotFoundError(f"There is no job {job_id}.")
+    job = find_row(db, Job, job_id, "job")
     failures = db.scalars(select(Task.failure).where(Task.job_id == job_id)).all()
     results = [TrainingResult(**result) for result in job.results]
     if not failures:

@@ -19,8 +19,12 @@ _NOT_GEOJSON = "The file is not GeoJSON. A GIS program such as QGIS can save it 
 _BETWEEN_TEXTS = re.compile(r"[\s\x1e]*")
 # WGS 84, and the datums within two metres of it: North America's, Europe's and Australasia's.
 _DEGREES = re.compile(r"\b(CRS:?8[34]h?|4326|4979|4269|6318|4617|4258|4283|7844|4167)$", re.I)
-# Properties that hold names, the likeliest first. The last is how humanitarian boundaries have it.
-_NAME_KEYS = ("name|title|label", r".*(name|nom|nombre)(_?(\d|en))?|namelsad\d*|adm\d_[a-z]{2}")
+# Properties that hold names, the likeliest first. Humanitarian boundaries have ADM2_EN.
+_NAME_KEYS = (
+    "name|title|label",
+    r".*(name|nom|nombre)(_?(\d|en))?|namelsad\d*|adm\d_[a-z]{2}",
+    "(ward|district|precinct|zone|sector|division)(_?(id|no|num|number))?",
+)
 _UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff]+")
 
 Properties = dict[str, Any]
@@ -107,10 +111,14 @@ def _name_key(rows: Sequence[Properties], label: str | None) -> str | None:
                 f'No feature has the property "{label}". They have: {listed}.'
             )
         return label
-    texts = {(key, value) for row in rows for key, value in row.items() if type(value) is str}
-    variety = Counter(key for key, value in texts if value.strip())
+    pairs = {pair for row in rows for pair in row.items() if type(pair[1]) in (str, int)}
+    sizes = Counter(key for key, value in pairs if str(value).strip())
+    variety = Counter(key for key, value in pairs if isinstance(value, str) and value.strip())
+    likely = []
     for pattern in _NAME_KEYS:
-        if named := [key for key in keys if variety[key] and re.fullmatch(pattern, key, re.I)]:
-            return max(named, key=variety.__getitem__)
+        named = [key for key in keys if sizes[key] and re.fullmatch(pattern, key, re.I)]
+        likely += sorted(named, key=lambda key: -sizes[key])
     # A road's class or a colour repeats, and is no name.
-    return next((key for key in keys if variety[key] == len(rows) > 1), None)
+    likely += [key for key in keys if variety[key] == len(rows) > 1]
+    # A name that all share, such as their county's, is the last resort.
+    return min(likely, key=lambda key: sizes[key] == 1, default=None)

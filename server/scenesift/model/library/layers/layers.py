@@ -2,6 +2,8 @@
 
 import gzip
 import json
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Any, BinaryIO
@@ -11,7 +13,8 @@ import shapely
 from sqlalchemy import delete, func, insert, select
 from sqlalchemy.orm import Session
 
-from scenesift.errors import ConflictError, NotFoundError, TooLargeError
+from scenesift.errors import ConflictError, TooLargeError
+from scenesift.model.library.database import find_row
 from scenesift.model.library.layers.geojson import MAX_LAYER_BYTES, Feature, as_name, read_geojson
 from scenesift.model.library.layers.geometry import area_of, box_of
 from scenesift.model.library.people import history
@@ -19,6 +22,8 @@ from scenesift.model.library.schema import District, Layer, User
 
 MAX_LAYERS = 50
 MAX_DISTRICTS = 20_000
+# Every API process holds all layers in memory to draw them.
+MAX_TOTAL_FEATURES, MAX_TOTAL_BYTES = 500_000, 64 * 1024**2
 
 # With a feature on each line, a large layer can be read back without parsing it all in Python.
 _HEAD, _TAIL = '{"type":"FeatureCollection","features":[\n', "\n]}"
@@ -42,8 +47,8 @@ def read_layer(file: BinaryIO, filename: str, *, name: str | None, label: str | 
         raise TooLargeError(f"The layer is over the limit of {MAX_DISTRICTS:,} polygons.")
     districts = [
         dict(zip(("west", "south", "east", "north"), box_of(area), strict=True))
-        | {"name": area_name or f"Area {number}", "shape": area.wkb}
-        for number, (area_name, area) in enumerate(areas, 1)
+        | {"name": area_name, "shape": area.wkb}
+        for area_name, (_, area) in zip(_distinct(each for each, _ in areas), areas, strict=True)
     ]
     lines = (
         f"{_BEFORE_NAME}{json.dumps(each)}{_BEFORE_SHAPE}{shape}}}"
@@ -54,9 +59,28 @@ def read_layer(file: BinaryIO, filename: str, *, name: str | None, label: str | 
     return NewLayer(name, len(features), districts, content)
 
 
-def add_layer(db: Session, new: NewLayer, *, user: User) -> Layer:
-    if db.execute(select(func.count(Layer.id))).scalar_one() >= MAX_LAYERS:
+def _distinct(names: Iterable[str | None]) -> Iterator[str]:
+    """A report must not call one name both photographed and not."""
+    seen = Counter[str]()
+    for number, given in enumerate(names, 1):
+        seen[name := given or f"Area {number}"] += 1
+        yield name if seen[name] == 1 else f"{name} ({seen[name]})"
+
+
+def _require_room(db: Session, new: NewLayer) -> None:
+    held = db.execute(select(Layer.features, func.length(Layer.content))).all()
+    if len(held) >= MAX_LAYERS:
         raise ConflictError(f"There are {MAX_LAYERS} layers, which is the limit. Remove one first.")
+    features, size_bytes = np.sum([*held, (new.features, len(new.content))], axis=0)
+    if features > MAX_TOTAL_FEATURES or size_bytes > MAX_TOTAL_BYTES:
+        raise ConflictError(
+            f"All layers together may have {MAX_TOTAL_FEATURES:,} features and "
+            f"{MAX_TOTAL_BYTES >> 20} MiB, compressed. Remove one, or clip this one to the area."
+        )
+
+
+def add_layer(db: Session, new: NewLayer, *, user: User) -> Layer:
+    _require_room(db, new)
     layer = Layer(
         name=new.name,
         features=new.features,
@@ -82,23 +106,18 @@ def list_layers(db: Session) -> list[Layer]:
 
 
 def find_layer(db: Session, layer_id: int) -> Layer:
-    if (layer := db.get(Layer, layer_id)) is None:
-        raise NotFoundError(f"There is no layer {layer_id}.")
-    return layer
+    return find_row(db, Layer, layer_id, "layer")
 
 
 def grouping_layer(db: Session, layer_id: int | None) -> Layer | None:
-    """Give the layer asked for, or else the only one that has districts, if there is just one."""
+    """Give the layer asked for, or else the oldest that has districts."""
     if layer_id is not None:
         return find_layer(db, layer_id)
-    with_districts = [layer for layer in list_layers(db) if layer.districts]
-    return with_districts[0] if len(with_districts) == 1 else None
+    return next((layer for layer in list_layers(db) if layer.districts), None)
 
 
 def find_district(db: Session, district_id: int) -> District:
-    if (district := db.get(District, district_id)) is None:
-        raise NotFoundError(f"There is no district {district_id}.")
-    return district
+    return find_row(db, District, district_id, "district")
 
 
 def districts_of(db: Session, layer_id: int) -> list[District]:

@@ -29,6 +29,7 @@ class Adjustment(Base):
     kind: Mapped[str]
     summary: Mapped[str]
     photos: Mapped[int]
+    # For a track, the sum of the shifts that it went by.
     shift_seconds: Mapped[int | None] = mapped_column(BigInteger)
     made_by: Mapped[Author]
     made_at: Mapped[Now]

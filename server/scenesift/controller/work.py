@@ -23,7 +23,7 @@ from scenesift.settings import MOST_TILED
 logger = logging.getLogger(__name__)
 
 
-class Batches:
+class Work:
     def __init__(self, library: Library, features: Features, most_tiled: int = MOST_TILED) -> None:
         self._database = library.database
         with library.database.writing() as db:
@@ -31,7 +31,7 @@ class Batches:
             tasks.retry_failed(db)
         adopt_limit(library, features.encoder, most_tiled)
         meanings = once(lambda: Meanings(features.encoder))
-        self._work: dict[Kind, Callable[[], None]] = {
+        self._by_kind: dict[Kind, Callable[[], None]] = {
             Kind.READ: lambda: read_batch(library),
             Kind.ENCODE: lambda: encode_batch(library, features, most_tiled=most_tiled),
             Kind.TRAIN: Trainer(library.database, features, meanings).train_next,
@@ -43,7 +43,7 @@ class Batches:
     def run(self, kind: Kind) -> None:
         """If the database is lost meanwhile this raises, and the caller releases the batch."""
         try:
-            self._work[kind]()
+            self._by_kind[kind]()
         except Exception as error:
             if isinstance(error, OperationalError) and error.connection_invalidated:
                 raise

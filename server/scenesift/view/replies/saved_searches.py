@@ -5,7 +5,7 @@ from typing import Self
 from pydantic import Field
 
 from scenesift.model.library.schema import SavedSearch
-from scenesift.view.schemas import Out
+from scenesift.view.replies.base import Out
 
 
 class SavedSearchOut(Out):

@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from scenesift.model.library.content.corrections import AdjustmentKind
-from scenesift.view.schemas import Out, Utc
+from scenesift.view.replies.base import Out, Utc
 
 
 class AdjustmentOut(Out):

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from scenesift.model.library.people.accounts import Role
 from scenesift.model.library.schema import Token
-from scenesift.view.schemas import Out, Utc
+from scenesift.view.replies.base import Out, Utc
 
 
 class UserOut(Out):

@@ -1,4 +1,4 @@
-"""The bodies of replies about layers and their districts."""
+"""The bodies of replies about the base map, layers and their districts."""
 
 from typing import Self
 
@@ -6,7 +6,15 @@ from pydantic import Field
 
 from scenesift.model.library.schema import District
 from scenesift.model.retrieval.search.districts import DistrictCount
-from scenesift.view.schemas import Out
+from scenesift.view.replies.base import Out
+
+
+class MapOut(Out):
+    source: str
+    attribution: str
+    max_zoom: int
+    version: str = Field(description="Changes when the tiles do.")
+    can_switch: bool = Field(description="Whether this user may switch OpenStreetMap on or off.")
 
 
 class LayerOut(Out):

@@ -1,0 +1,1 @@
+"""The bodies of the API's replies. The commands' --json prints the same."""
