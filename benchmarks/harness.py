@@ -46,12 +46,12 @@ def _new_database(server_url: str) -> Iterator[str]:
 
 
 @contextmanager
-def empty_home(postgres: str = "") -> Iterator[Settings]:
+def empty_home(postgres: str = "", **variables: str) -> Iterator[Settings]:
     """Point this process and its children at a new home, whatever the user's own settings say."""
     with (
         TemporaryDirectory() as home,
         _new_database(postgres) if postgres else nullcontext(f"sqlite:///{home}/db") as database,
-        patch.dict(os.environ, SCENESIFT_HOME=home, SCENESIFT_DATABASE_URL=database),
+        patch.dict(os.environ, SCENESIFT_HOME=home, SCENESIFT_DATABASE_URL=database, **variables),
     ):
         os.environ["SCENESIFT_STORAGE_URL"] = f"{home}/store"
         settings = Settings()

@@ -84,18 +84,18 @@ def time_server(
         with watch.timing("ready"):
             client, pid = stack.enter_context(serving(settings))
         tour = Tour(client, watch)
+        tour.train()
         tour.search()
         tour.search_together()
         watch.figures["memory_gb"] = round(psutil.Process(pid).memory_info().rss / 1e9, 2)
         watch.figures["top_100_found"] = top_found(client, vectors, weights)
-        tour.train()
         best = client.search(Search(CONCEPTS[0]), limit=500).items
         made_up.store_stand_ins(settings, (photo.id for photo in best))
         tour.read()
         time_commands(watch, scratch)
         with watch.timing("scenesift import"):
             tour.search_during(command("import", card))
-        for step in (tour.administer, tour.organise, tour.judge, tour.edit):
+        for step in (tour.administer, tour.organise, tour.judge, tour.edit, tour.share):
             step()
         watch.figures["memory_at_end_gb"] = round(psutil.Process(pid).memory_info().rss / 1e9, 2)
         if missed := tour.missed():
@@ -118,7 +118,9 @@ def main(
     as_json: Annotated[bool, typer.Option("--json")] = False,
 ) -> None:
     watch = Stopwatch()
-    with empty_home(postgres) as settings, TemporaryDirectory() as scratch:
+    # The few large real photos would otherwise be tiled while searches are timed.
+    home = empty_home(postgres, SCENESIFT_CLOSER_LOOK_PHOTOS="0")
+    with home as settings, TemporaryDirectory() as scratch:
         vectors, weights = build(settings, folder, photos), phrase_weights(settings)
         peers.time_faiss(watch, vectors, weights)
         if pgvector:

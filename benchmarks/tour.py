@@ -109,7 +109,6 @@ class Tour:
             self.get("/search", name="place_search", q=f"{q}, Town {photo}")
             self.call("POST /search/by-photo", files={"file": new_jpeg(photo)})
             self.get("/questions", name="teach_queue", concept=q)
-            self.call("POST /search/closer-look", params=FILTERS)
 
     def search_together(self) -> None:
         for users in (1, USERS):
@@ -146,16 +145,20 @@ class Tour:
             self.get("/tiles/{}/{}/{}", 7, 28 + photo, 52)
             self.call("POST /gone", json={"ids": list(range(5000))})
         self.get("/imports/{}", 1)
+        self.call("POST /search/closer-look", params=FILTERS)
         self.get("/export", name="export_concept", q=CONCEPTS[0], format="geojson")
         self.get("/report", q=CONCEPTS[0])
 
     def train(self) -> None:
-        for concept in CONCEPTS[:2]:
+        """The last three concepts stay as their words and verdicts make them."""
+        for concept in CONCEPTS[:-3]:
             with self._watch.timing("retrained_concept_in_service"):
                 job = self.call("POST /training", json={"concepts": [concept]})
                 wait_until_idle(self._client)
                 self.get("/search", name="search_after_training", q=concept)
             self.get("/jobs/{}", job["id"])
+
+    def share(self) -> None:
         self.call("POST /detectors", files={"file": self.get("/detectors")})
         self.call("POST /concepts/{}/detectors/{}/activate", CONCEPTS[1], 0)
 

@@ -77,7 +77,7 @@ def test_the_scan_agrees_with_plain_arithmetic(seed, detectors):
     table.grow(51)
     table.put(np.arange(20, 50), vectors[20:])
 
-    scores = table.score([Detector(row, -1.0) for row in weights])
+    scores = table.score([Detector(row, -1.0) for row in weights], range(len(table.encoded)))
 
     assert scores[:, :50] / PER_LOGIT == pytest.approx(weights @ vectors.T - 1, abs=0.1)
     assert (scores[:, 50] == NO_SCORE).all()

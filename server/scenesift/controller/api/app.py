@@ -1,6 +1,7 @@
 """Assembling the API."""
 
 import logging
+from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
 
 from fastapi import FastAPI, Request
@@ -99,9 +100,11 @@ def create_app(settings: Settings) -> FastAPI:
     library = open_library(settings)
     base_maps = BaseMaps(settings, library.places)
     features = load_features(settings)
-    searcher = Searcher(library, features)
-    # Otherwise the first phrase, or new concept, would wait for the text tower to load.
-    features.encoder.encode_texts(["photo"])
+    with ThreadPoolExecutor(1) as thread:
+        # Otherwise the first phrase, or new concept, would wait for the text tower to load.
+        warming = thread.submit(features.encoder.encode_texts, ["photo"])
+        searcher = Searcher(library, features)
+        warming.result()
     failure = {
         "description": "A problem",
         "content": {_PROBLEM_TYPE: {"schema": problems.Problem.model_json_schema()}},

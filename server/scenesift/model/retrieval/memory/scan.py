@@ -55,6 +55,10 @@ def _to_bytes(rows: Floats) -> tuple[NDArray[np.int8], Floats]:
     return np.rint(scaled, out=scaled).astype(np.int8), steps
 
 
+def _as_index(ids: Ids | range) -> Ids | slice:
+    return slice(ids.start, ids.stop) if isinstance(ids, range) else ids
+
+
 class VectorTable:
     def __init__(self, centre: Floats) -> None:
         self._centre = centre
@@ -73,9 +77,9 @@ class VectorTable:
     def get(self, ids: Ids) -> Floats:
         return self._codes[ids] * self._steps[ids, None] + self._centre
 
-    def score(self, detectors: Sequence[Detector], ids: Ids | None = None) -> Scores:
-        """Score the given photos, or all, with a row for each detector."""
-        count = len(self._codes) if ids is None else len(ids)
+    def score(self, detectors: Sequence[Detector], ids: Ids | range) -> Scores:
+        """Score the given photos, with a row for each detector."""
+        count = len(ids)
         scores = np.empty((len(detectors), count), np.int16)
         if not detectors:
             return scores
@@ -86,7 +90,7 @@ class VectorTable:
 
         def fill(start: int) -> None:
             span = slice(start, start + _CHUNK_ROWS)
-            rows = span if ids is None else ids[span]
+            rows = _as_index(ids[span])
             chunk: Any = self._codes[rows]
             dots = numkong.dots_packed(chunk, packed) if packed else numkong.dot(chunk, codes[0])
             products = np.asarray(dots).astype(np.float32).reshape(len(chunk), -1).T
@@ -99,9 +103,11 @@ class VectorTable:
 
     def score_where(self, detector: Detector, wanted: Mask) -> Scores:
         """Give a score for every row, of which only the wanted need be true."""
-        if np.count_nonzero(wanted) * _GATHER_COST > len(wanted):
-            return np.asarray(self.score([detector])[0])
-        ids = np.flatnonzero(wanted)
         scores = np.full(len(wanted), NO_SCORE, np.int16)
-        scores[ids] = self.score([detector], ids)[0]
+        if wanted.any():
+            # Photos arrive roughly in order of time, so a period is mostly one run of rows.
+            run = range(wanted.argmax(), len(wanted) - wanted[::-1].argmax())
+            is_dense = np.count_nonzero(wanted) * _GATHER_COST > len(run)
+            ids = run if is_dense else np.flatnonzero(wanted)
+            scores[_as_index(ids)] = self.score([detector], ids)[0]
         return scores

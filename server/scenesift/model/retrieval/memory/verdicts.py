@@ -18,7 +18,7 @@ AFFINITY_LOGITS, POPULARITY_LOGITS = 2.0, 0.25
 # "Down" leaves a match this share of its log-odds, counted up to a limit.
 _DOWN_DIVISOR, _DOWN_FROM = 4, 4 * PER_LOGIT
 
-_REMEMBERED_QUERIES = 4096
+_REMEMBERED_QUERIES, _REMEMBERED_FAVOURS = 4096, 64
 _CODES: dict[str, int] = {Verdict.UP: 0, Verdict.DOWN: 1, Verdict.WRONG: 2}
 _ROW = np.dtype([(name, np.int64) for name in ("id", "photo", "key", "pattern", "code")])
 
@@ -63,6 +63,7 @@ class Verdicts:
         self._patterns: dict[tuple[int | None, int], int] = {}
         self._mediator: Mediator | None = None
         self.on = lru_cache(_REMEMBERED_QUERIES)(self._on)
+        self.favour = lru_cache(_REMEMBERED_FAVOURS)(self._favour)
 
     def update(self, db: Session, changed: Ids, is_changed: ColumnElement[bool]) -> bool:
         """Read again the verdicts on the changed photos, and say whether there are or were any."""
@@ -74,12 +75,14 @@ class Verdicts:
             (id_, photo, key, numbers.setdefault((user, key), len(numbers)), _CODES[verdict])
             for id_, photo, key, user, verdict in db.connection().execute(query)
         ]
-        stale = np.isin(self._rows["photo"], changed)
+        stale = np.isin(self._rows["photo"], changed, kind="table")
         if not fresh and not stale.any():
             return False
-        self._rows = np.concatenate([self._rows[~stale], np.array(fresh, _ROW)])
+        kept = self._rows[~stale] if stale.any() else self._rows
+        self._rows = np.concatenate([kept, np.array(fresh, _ROW)])
         self._mediator = None
         self.on.cache_clear()
+        self.favour.cache_clear()
         return True
 
     def _on(self, key: int) -> Judged:
@@ -88,12 +91,13 @@ class Verdicts:
         _, newest = np.unique(rows["photo"], return_index=True)
         return Judged(rows[np.sort(newest)[::-1]])
 
-    def favour(self, judged: Judged) -> tuple[Ids, NDArray[np.int64]]:
+    def _favour(self, key: int) -> tuple[Ids, NDArray[np.int64]]:
         """Give the photos approved anywhere, in order, and what each gains in this query."""
         if self._mediator is None:
             approvals = self._rows[self._rows["code"] == _CODES[Verdict.UP]]
             self._mediator = Mediator(approvals["photo"], approvals["pattern"])
-        mediator, approved = self._mediator, judged.photos(Verdict.UP)
+        mediator, judged = self._mediator, self.on(key)
+        approved = judged.photos(Verdict.UP)
         logits = POPULARITY_LOGITS * mediator.initial / mediator.initial.max(initial=1e-9)
         if len(approved):
             logits += AFFINITY_LOGITS * mediator.affinity(approved)

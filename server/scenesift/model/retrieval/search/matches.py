@@ -83,12 +83,13 @@ def rank(db: Session, index: Index, matches: Matches, sort: str) -> Ranking:
         return Ranking(keys_by_time(ids, index.columns), matches.scores, *facts)
     keys, scores = keys_by_score(ids, matches.scores), matches.scores.copy()
     ranking = Ranking(keys, scores, *facts)
-    head_ids = ids[ranking.top(RESCORED_PHOTOS)].tolist()
-    found, exact = vectors.load_vectors(db, index.encoder, head_ids)
-    head, finer = np.searchsorted(ids, found), matches.matcher.rescore(found, exact)
-    # Totals and pins follow the scan, so no photo may cross the cut-off here.
-    scores[head] = np.where(scores[head] > 0, np.maximum(finer, 1), np.minimum(finer, 0))
-    keys[head] = keys_by_score(found, scores[head])
+    if matches.matcher.is_rounded:
+        head_ids = ids[ranking.top(RESCORED_PHOTOS)].tolist()
+        found, exact = vectors.load_vectors(db, index.encoder, head_ids)
+        head, finer = np.searchsorted(ids, found), matches.matcher.rescore(found, exact)
+        # Totals and pins follow the scan, so no photo may cross the cut-off here.
+        scores[head] = np.where(scores[head] > 0, np.maximum(finer, 1), np.minimum(finer, 0))
+        keys[head] = keys_by_score(found, scores[head])
     places, merits = matches.matcher.favour(ids, scores)
     keys[places], scores[places] = keys_by_score(ids[places], merits), merits.clip(max=CONFIRMED)
     if len(places := matches.matcher.lowered(ids, scores)):

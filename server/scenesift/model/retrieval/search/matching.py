@@ -62,8 +62,11 @@ class Matcher:
         self.is_pictured = like is not None or not all(each.is_name for each in readings)
         self._is_one_part = topic.is_one_concept or topic.key in map(phrase_key, phrases)
         by_name = index.concepts.by_name
-        learned = [by_name[name].learned for each in readings for name in each.concepts]
-        self._learned = 0 if phrases else min(learned, default=0)
+        concepts = [by_name[name] for each in readings for name in each.concepts]
+        self._learned = 0 if phrases else min((each.learned for each in concepts), default=0)
+        # Trained detectors' scores were made from unrounded vectors already.
+        is_worded = phrases or any(isinstance(each.detector, Detector) for each in concepts)
+        self.is_rounded = bool(is_worded) or like is not None
 
     def scan(self, wanted: Mask) -> tuple[Mask, Scores | None, Views]:
         """Return the wanted photos that no term excludes, and every photo's score and view."""
@@ -96,8 +99,7 @@ class Matcher:
         Only matches are lifted, so a popular photo never enters a search that it does not match.
         Confirmed photos' merits go beyond any score, which orders them among themselves.
         """
-        verdicts = self._index.verdicts
-        approved, gains = verdicts.favour(verdicts.on(self._key))
+        approved, gains = self._index.verdicts.favour(self._key)
         places, found = places_in(ids, approved)
         is_match = scores[places] > 0
         places, gains = places[is_match], gains[found][is_match]

@@ -44,11 +44,13 @@ class Ranking:
         return self.keys & ((1 << _ID_BITS) - 1)
 
     def top(self, count: int, *, among: Ids | None = None) -> Ids:
-        """Give the best places in order, without sorting the rest."""
-        places = np.arange(len(self.keys)) if among is None else among
-        if len(places) > count:
-            places = places[np.argpartition(self.keys[places], -count)[-count:]]
-        return places[np.argsort(self.keys[places])[::-1]]
+        """Give the best of the ascending places in order, without sorting the rest."""
+        keys = self.keys if among is None or len(among) == len(self.keys) else self.keys[among]
+        # Partitioning the keys themselves is several times as fast as partitioning their places.
+        lowest = np.partition(keys, -count)[-count] if len(keys) > count else keys.min(initial=0)
+        best = np.flatnonzero(keys >= lowest)
+        best = best[np.argsort(keys[best])[::-1]]
+        return best if among is None else among[best]
 
 
 def keys_by_score(ids: Ids, scores: Scores | Ids) -> Ids:

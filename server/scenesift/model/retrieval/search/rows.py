@@ -108,7 +108,7 @@ class Few(Rows):
         return len(self._ids)
 
     def of(self, photo_ids: Ids) -> Ids:
-        return np.flatnonzero(np.isin(self._ids, photo_ids))
+        return np.flatnonzero(np.isin(self._ids, photo_ids, kind="table"))
 
     def _by_whole_frames(self, detector: Detector) -> Scores:
         return to_scores(detector.logits(self._vectors))
