@@ -16,6 +16,7 @@ from scenesift.model.retrieval.memory.scan import CONFIRMED, Scores
 from scenesift.model.retrieval.memory.verdicts import sunk
 from scenesift.model.retrieval.search.filters import Search
 from scenesift.model.retrieval.search.matching import Matcher
+from scenesift.model.retrieval.search.named_areas import keep_in_areas
 from scenesift.model.retrieval.search.query import Term, parse_query, phrases
 from scenesift.model.retrieval.search.rankings import Ranking, keys_by_score, keys_by_time
 from scenesift.model.retrieval.search.selection import keep_as_asked, selected
@@ -60,7 +61,6 @@ def find_matches(
     passed = selected(db, index, search)
     if search.like is not None:
         passed[search.like] = False
-    searched = int(np.count_nonzero(passed))
     terms, topic = read_query(index, search.q, search.like)
     meanings = {phrase: index.meanings.of_phrase(phrase) for phrase in phrases(terms)}
     matcher = Matcher(index, terms, replace(topic, key=0) if as_part else topic, meanings, like)
@@ -69,7 +69,9 @@ def find_matches(
     if search.scope != "all":
         likely = np.True_ if scores is None else scores > 0
         wanted &= likely if search.scope == "likely" else ~likely
-    ids = np.flatnonzero(wanted)
+    if search.scope == "likely":
+        keep_in_areas(index, search.q, passed)
+    ids, searched = np.flatnonzero(wanted), int(np.count_nonzero(passed))
     scores = None if scores is None else scores[ids]
     return Matches(terms, matcher, ids, scores, searched, passed, views)
 

@@ -10,13 +10,13 @@ from sqlalchemy.orm import Session
 from scenesift.errors import InvalidInputError
 from scenesift.model.learning.words import Floats
 from scenesift.model.library.layers import layers
-from scenesift.model.library.schema import Damage
+from scenesift.model.library.schema import Damage, District
 from scenesift.model.retrieval.memory.atlas import Placed, stamps_of
 from scenesift.model.retrieval.memory.columns import GRADES, Ids, Mask
 from scenesift.model.retrieval.memory.scan import CONFIRMED, NO_SCORE
 from scenesift.model.retrieval.search.areas import AreaCount, Census, Tally, count_towns, most_first
 from scenesift.model.retrieval.search.districts import rows_in
-from scenesift.model.retrieval.search.filters import Search
+from scenesift.model.retrieval.search.filters import Area, Search
 from scenesift.model.retrieval.search.named_areas import area_terms
 from scenesift.model.retrieval.search.narrowing import concept_scores
 from scenesift.model.retrieval.search.results import Record, Results
@@ -43,7 +43,7 @@ class Summary:
     """The arrays have an entry for each result, NaN where unknown. Lists run from the largest.
 
     A result is `confirmed` if a person said that it matches the search, or where the search asks
-    nothing of the picture, if a person confirmed any of its keywords.
+    nothing of the picture, if a person gave it the marks asked for or confirmed any keyword.
     """
 
     confirmed: Mask
@@ -94,7 +94,8 @@ def summarise(results: Results, layer_id: int | None) -> Summary:
         candidates = np.lexsort((-merit, -grades * priority, ~priority))[:_CANDIDATES]
         vectors = index.vectors.get(ids[candidates]) - index.encoder.centre
         unanalysed = int(np.count_nonzero(columns.exists & ~index.vectors.encoded))
-        confirmed = merit == CONFIRMED
+        is_by_marks = bool(results.search.priority or results.search.damage)
+        confirmed = (merit == CONFIRMED) | (is_by_marks and results.scores is None)
         every_id, placed = np.arange(len(listed)), index.atlas.placed()
         taken = results.searcher.taken(db, results.search) | listed
         by_id = Census(
@@ -136,15 +137,22 @@ def _count_districts(
     groups = [rows_in(results.searcher.index, each) for each in districts]
     counts, corners = [], []
     # Of a district outside the area asked for, the search can say nothing.
-    is_local = search.area or search.pin or search.district is not None or search.located is False
-    is_local = is_local or bool(area_terms(results.searcher.index, search.q))
+    named = area_terms(results.searcher.index, search.q)
+    is_local = named or search.pin or search.district is not None or search.located is False
     for district, rows in zip(districts, groups, strict=True):
         count = census.count_in(district.name, rows)
-        if count.taken or not is_local or district.id == search.district:
+        is_inside = not is_local and (not search.area or _is_centred_in(search.area, district))
+        if count.taken or is_inside or district.id == search.district:
             counts.append(count)
             corners += [(district.west, district.south), (district.east, district.north)]
     rest = census.count_rest("Outside these districts", groups)
     return Districts(layer.name, most_first(counts), rest, np.array(corners).reshape(-1, 2))
+
+
+def _is_centred_in(area: Area, district: District) -> bool:
+    east = district.east + 360 * (district.west > district.east)
+    longitude = ((district.west + east) / 2 + 180) % 360 - 180
+    return bool(area.holds(np.array((district.south + district.north) / 2), np.array(longitude)))
 
 
 def _count_undecided(searcher: Searcher, search: Search) -> int:
