@@ -19,6 +19,14 @@ hypothesis_settings.register_profile("quick", derandomize=True, deadline=None, d
 hypothesis_settings.load_profile("quick")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Keep a file's tests in one process for their fixtures, and the app's for the one pointer."""
+    for item in items:
+        group = "app" if item.path.parent.name == "app" else item.path.stem
+        item.add_marker(pytest.mark.xdist_group(group))
+
+
 @pytest.fixture(scope="session")
 def model_files():
     return fetch_model(Settings().model_folder)
