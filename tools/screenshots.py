@@ -32,8 +32,7 @@ def shoot(user: Any, path: Path) -> None:
 
 def tour(user: Any, cable: Any, folder: Path) -> None:
     user.results(q="")
-    user.click("Synced")
-    user.click("Keep this search offline")
+    user.click("Keep offline")
     user.until(lambda: any(kept.complete for kept in user.app.device.shelf.searches), 120)
     user.press("escape")
 

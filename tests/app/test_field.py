@@ -459,12 +459,16 @@ def test_the_banner_counts_changes_and_review_discards_one(window, base, proxy, 
         try:
             user.results(q="")
             photo = user.search("astronaut").photos[0]
-            user.click("Synced")
-            user.click("Keep this search offline")
+            user.click("Keep offline")
             user.until(lambda: any(kept.complete for kept in user.app.device.shelf.searches), 60)
             user.press("escape")
             proxy.cut()
             user.find("Offline")
+            user.type("/")
+            user.type("a red barn")
+            user.find("This search has not been run.")
+            user.click("Back to the last list")
+            assert user.state.search.text == "astronaut"
             user.judge(0, "up")
             user.judge(0, "down")
             user.find("Offline, 2 changes waiting")

@@ -69,12 +69,8 @@ def test_a_layer_is_added_searched_by_district_and_removed(user, tmp_path):
     user.click("Layers")
     user.click("Add a GeoJSON file")
     user.click(user.overlay.address)
-    user.overlay.address.field.text = str(tmp_path / "gis")
+    user.overlay.address.field.text = str(tmp_path / "gis/wards.geojson")
     user.press("enter")
-    user.until(
-        lambda: [entry.path.name for entry in user.overlay.listing.entries] == ["wards.geojson"]
-    )
-    user.click(user.spot(user.overlay.listing, 100, 24))
     user.click("2 districts")
 
     choices = user.until(lambda: user.overlay.list.choices)

@@ -58,10 +58,11 @@ class ExportDialog(Dialog):
 
     def update(self) -> None:
         export, page = self._export, self._export.page
-        error = export.counting.error or export.saving.error
-        self._counts.text = unlocated_text(page) if page else "" if error else "Counting…"
+        self._counts.text = (
+            unlocated_text(page) if page else str(export.counting.error or "Counting…")
+        )
         self._progress.active = export.counting.busy or export.saving.busy
-        self._error.text = str(error or "")
+        self._error.text = str(export.saving.error or "")
         self._outcome.text = "Saving… You can close this and carry on." * export.saving.busy
         if export.saved:
             path, saved = export.saved
@@ -84,7 +85,7 @@ class ExportDialog(Dialog):
 
     def _pick_folder(self) -> None:
         def use(chosen: list[Path]) -> None:
-            self._export.folder, self._export.saved = chosen[0], None
+            self._export.use_folder(chosen[0])
             self.update()
 
         folder = self._export.folder

@@ -119,12 +119,22 @@ class Picker(Dialog):
             hint = "Open a folder, or tick files. Memory cards are under Drives."
         self._note.text = str(error or ("" if self._suffixes else hint))
 
-    def _enter(self, folder: Path) -> None:
-        def show(listed: list[Entry]) -> None:
-            self.listing.present([entry for entry in listed if self._offers(entry)])
+    def _enter(self, path: Path) -> None:
+        """A file's path, as typed, opens its folder and chooses it."""
 
-        self._folder, self.address.field.text = folder.absolute(), readable(folder)
-        self._reading.call(partial(entries, self._folder), show, lambda _: show([]))
+        def read() -> tuple[Path, list[Entry]]:
+            folder = path.parent if path.is_file() else path
+            return folder, entries(folder)
+
+        def show(reply: tuple[Path, list[Entry]]) -> None:
+            self._folder, listed = reply
+            self.listing.present(offered := [entry for entry in listed if self._offers(entry)])
+            if (file := Entry(path, False)) in offered and path not in self.listing.ticked:
+                self.listing.choose(offered.index(file))
+
+        self._folder = path = path.absolute()
+        self.address.field.text = readable(path)
+        self._reading.call(read, show, lambda _: self.listing.present([]))
 
     def _offers(self, entry: Entry) -> bool:
         suits = not self._suffixes or entry.path.suffix.lower() in self._suffixes

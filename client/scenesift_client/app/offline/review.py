@@ -158,10 +158,9 @@ class Review(Dialog):
             self._keep.text, self._keep.disabled = text, busy
             self._keep.repaint()
         self.list.update()
-        can_keep = results and results.photos and not (device.offline or device.showing_kept)
         self._body.show(
             self._status,
-            self._keep if can_keep else None,
+            self._keep if device.can_keep else None,
             self.list if self.list.items else None,
             self._refused if len(writes.refused) > 1 else None,
             self._space if device.shelf.searches else None,

@@ -56,8 +56,14 @@ class SyncItem(Destination):
 
 class KeepButton(Button):
     def __init__(self, device: Device) -> None:
-        super().__init__("", partial(open_review, device))
+        super().__init__("", self._keep)
         self._device = device
+
+    def _keep(self) -> None:
+        device, results = self._device, self._device.state.search.results
+        if results and device.can_keep and not device.keeping.find(results.search):
+            device.keep()
+        open_review(device)
 
     def update(self, *, cramped: bool = False) -> None:
         results = self._device.state.search.results

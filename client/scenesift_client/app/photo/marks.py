@@ -60,6 +60,7 @@ class Marks(Panel):
         }
         self._scale = Row(*self._grades.values(), spacing=dp(4), fit="height")
         self._heading = Paragraph("", CAPTION_BOLD, "muted")
+        self._unsent = Paragraph("Not sent to the team yet", CAPTION_BOLD, "warning")
         self._words = Paragraph("", BODY_BOLD, "warning")
 
     def present(self, photo: Photo, *, editable: bool) -> None:
@@ -82,7 +83,8 @@ class Marks(Panel):
             chosen = grade == photo.damage
             button.look = replace(FILLED if chosen else OUTLINED, padding=6, centred=True)
             button.action = partial(self._viewer.mark, damage=None if chosen else grade)
-        self.show(self._top, note, self._heading, self._scale)
+        unsent = self._unsent if self._viewer.marks_held_up else None
+        self.show(self._top, note, self._heading, self._scale, unsent)
 
     def _edit_note(self) -> None:
         if photo := self._viewer.photo:

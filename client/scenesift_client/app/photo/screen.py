@@ -34,14 +34,15 @@ _TALL = 1000
 
 class Cover(Painted):
     gone: bool = BooleanProperty(False)
+    unsent: bool = BooleanProperty(False)
     frames: int = NumericProperty(1)
 
     def __init__(self) -> None:
         super().__init__()
-        self.bind(gone=self.repaint, frames=self.repaint)
+        self.bind(gone=self.repaint, unsent=self.repaint, frames=self.repaint)
 
     def paint(self, painter: Painter, box: Box) -> None:
-        paint_cover(painter, box, gone=self.gone, frames=self.frames)
+        paint_cover(painter, box, gone=self.gone, unsent=self.unsent, frames=self.frames)
 
 
 class PhotoScreen(Column):
@@ -86,6 +87,7 @@ class PhotoScreen(Column):
         self._next.disabled = not viewer.can_step(1)
         self._verdicts.update()
         self._cover.gone, self._cover.frames = results.verdicts.is_gone(photo), photo.stack_size
+        self._cover.unsent = results.verdicts.is_unsent(photo)
         following = results.photos[viewer.index + 1 : viewer.index + 2]
         neighbours = [other for other in following if not results.verdicts.hides(other)]
         self.picture.offline = self._state.server.offline

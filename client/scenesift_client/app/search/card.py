@@ -66,8 +66,9 @@ class Card(Control):
     def show_verdict(self) -> None:
         if (photo := self.photo) and (verdicts := self._verdicts):
             allowed = self._state.account.may_edit
+            unsent = verdicts.hides(photo) and verdicts.is_unsent(photo)
             actions = Actions(
-                verdicts.on(photo), verdicts.can_rank, verdicts.is_gone(photo), allowed
+                verdicts.on(photo), verdicts.can_rank, verdicts.is_gone(photo), allowed, unsent
             )
             if (actions, verdicts.hides(photo)) != (self.actions, self.covered):
                 self.actions, self.covered = actions, verdicts.hides(photo)
@@ -140,7 +141,9 @@ class Card(Control):
         texture, failed = self._painted_with = self._thumbnail()
         frames = self.photo.stack_size if self.photo else 1
         if self.covered:
-            paint_cover(painter, box, gone=self.actions.gone, frames=frames)
+            paint_cover(
+                painter, box, gone=self.actions.gone, unsent=self.actions.flag_unsent, frames=frames
+            )
             return
         if texture and (region := self.photo and self.photo.region):
             middle = (region[0] + region[2]) / 2, (region[1] + region[3]) / 2

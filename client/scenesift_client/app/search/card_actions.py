@@ -21,6 +21,7 @@ class Actions(NamedTuple):
     can_rank: bool = False
     gone: bool = False
     allowed: bool = True
+    flag_unsent: bool = False
 
     @property
     def only_undo(self) -> bool:

@@ -25,7 +25,7 @@ class ResultsPane(Column):
         super().__init__()
         state = device.state
         self.grid = PhotoGrid(state, pictures)
-        self._state, self._shelf = state, device.shelf
+        self._state, self._device = state, device
         self._progress = ProgressLine()
         self._summary = Summary(device)
         self._empty = EmptyState()
@@ -51,7 +51,7 @@ class ResultsPane(Column):
         else:
             self._waiting()
             body = self._blank
-        summary = self._summary if not notice or search.pin else None
+        summary = self._summary if not notice or (search.pin and not search.unanswered) else None
         closer_look = self._closer_look if self._closer_look.wanted else None
         news = self._import if server.has_news else None
         self.show(self._progress, summary, body, closer_look, news)
@@ -70,13 +70,17 @@ class ResultsPane(Column):
                 return Notice(
                     "cloud_off_outline",
                     "Needs a connection",
-                    kept if self._shelf.searches else detail,
+                    kept if self._device.shelf.searches else detail,
                 )
             if self._state.error:
                 return Notice("cloud_off_outline", "Photos could not be loaded")
             if status is None:
                 return Notice("timer_sand", "Starting…", "You can type a search in the meantime.")
             return None
+        if search.unanswered and (server.offline or not results.photos):
+            title = "Needs a connection" if server.offline else "Photos could not be loaded"
+            back = [("Back to the last list", search.go_back)]
+            return Notice("cloud_off_outline", title, "This search has not been run.", back)
         if results.photos:
             return None
         if server.working and not (results.first_page.searched or search.has_filters):
@@ -89,6 +93,9 @@ class ResultsPane(Column):
         search = self._state.search
         clear = [("Clear filters", search.clear_filters)] if search.has_filters else []
         results = search.results
+        if self._device.showing_kept:
+            detail = "The server may have some. Search again when you are connected."
+            return Notice("cloud_off_outline", "None kept on this device", detail, clear)
         if results and not results.first_page.searched and (district := search.lone_district):
             detail = "Nothing is known of the damage there."
             return Notice("camera_off_outline", f"No photos of {district.name}", detail, clear)

@@ -58,7 +58,9 @@ class Summary(Row):
         )
         self._keep.update(cramped=cramped or bool(search.offer))
         refresh = self._refresh if search.offer else None
-        self.show(self._count, detail, self._gap, refresh, self._keep, self._sort)
+        # With nothing to match, the only order is newest first.
+        sort = self._sort if results.search.q or results.search.like is not None else None
+        self.show(self._count, detail, self._gap, refresh, self._keep, sort)
 
     def _open_sorts(self) -> None:
         search = self._search

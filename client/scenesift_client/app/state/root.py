@@ -50,7 +50,7 @@ class AppState:
         self.lessons = LessonsState(self.writes)
         self.incidents = IncidentsState(backend)
         self.adding = AddState(self.writes)
-        self.export = ExportState(self.writes)
+        self.export = ExportState(self.writes, preferences)
         self.clips = Clips(backend)
         self.search.incident = self.adding.incident = str(preferences.get("incident") or "") or None
         self.scrolled = False

@@ -29,9 +29,9 @@ VERDICTS: dict[Verdict, VerdictLook] = {
 VERDICT_KEYS: dict[str, Verdict] = {"1": "up", "2": "down", "3": "wrong", "f": "flag"}
 
 
-def paint_cover(painter: Painter, box: Box, *, gone: bool, frames: int = 1) -> None:
+def paint_cover(painter: Painter, box: Box, *, gone: bool, unsent: bool, frames: int) -> None:
     """Stand in for the picture of a flagged photo."""
     painter.fill(box, "divider")
     hidden = f"{frames:,} frames hidden" if frames > 1 else "Hidden from everyone"
-    text = "No longer available" if gone else hidden
+    text = "No longer available" if gone else "Hidden here, not sent yet" if unsent else hidden
     painter.badge("eye_off_outline", text, *box.centre, "text")

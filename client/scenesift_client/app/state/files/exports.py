@@ -12,13 +12,15 @@ from scenesift_client.app.state.calls import Latest, NeedsConnectionError
 from scenesift_client.app.state.files.folders import unused_path
 from scenesift_client.app.state.outbox.reads import AfterWrites
 from scenesift_client.app.state.outbox.writes import Writes
+from scenesift_client.app.state.preferences import Preferences
 
 Kind = Literal["geojson", "kmz", "csv", "pdf"]
 
 
 class ExportState:
-    def __init__(self, writes: Writes) -> None:
-        self.folder = user_downloads_path()
+    def __init__(self, writes: Writes, preferences: Preferences) -> None:
+        self._preferences = preferences
+        self.folder = Path(str(preferences.get("exports") or user_downloads_path()))
         self.search = Search()
         self.page: Page | None = None
         # The layers that have districts, and the one that groups the report's counts.
@@ -29,6 +31,10 @@ class ExportState:
         self.counting = AfterWrites(writes)
         self.saving = Latest(writes.backend)
         self._client, self._link = writes.backend.client, writes.backend.link
+
+    def use_folder(self, folder: Path) -> None:
+        self.folder, self.saved = folder, None
+        self._preferences.set("exports", str(folder))
 
     def begin(self, search: Search) -> None:
         """Count afresh, since the list on screen may be behind."""

@@ -85,14 +85,22 @@ class Device:
             return self.writes.disk_error
         if state.viewer.photo:
             return "Answers are saved on this device. Updating confidence needs a connection."
+        if state.adding.active:
+            return "Files that you add are sent when the connection is back."
         if state.teach.active:
             if state.teach.request.error and not state.teach.queue:
                 return str(NeedsConnectionError("There are no more questions on this device."))
         elif error := state.search.request.error or (results and results.paging.error):
-            return f"The list has not changed. {error}" if results else str(error)
+            shown = results and not state.search.unanswered
+            return f"The list has not changed. {error}" if shown else str(error)
         elif self.showing_kept:
             return "Showing only the photos kept on this device."
         return "Keep going. Your answers are saved on this device."
+
+    @property
+    def can_keep(self) -> bool:
+        results = self.state.search.results
+        return bool(results and results.photos and not (self.offline or self.showing_kept))
 
     def keep(self) -> None:
         """Keep the list that is on show."""

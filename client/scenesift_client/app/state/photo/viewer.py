@@ -36,6 +36,14 @@ class PhotoState:
     def hidden(self) -> bool:
         return bool(self.results and self.photo and self.results.verdicts.hides(self.photo))
 
+    @property
+    def marks_held_up(self) -> bool:
+        """Say whether the team lacks a mark of this photo, and is not about to get it."""
+        writes, photo = self._writes, self.photo
+        if not (photo and (self._backend.link.down or writes.stuck)):
+            return False
+        return any(w.kind == "mark" and w.fields["photo_id"] == photo.id for w in writes.waiting)
+
     def open(self, results: Results, index: int) -> None:
         self.close()
         self.results, self.index, self._awaited_index = results, index, None

@@ -30,6 +30,8 @@ class Results:
         self.less_likely_total: int | None = None
         # How far the list is scrolled, to come back to from a stack.
         self.offset = 0.0
+        # How the search's controls stood, to come back to from one that fails.
+        self.choices: dict[str, object] = {}
         self.paging = Latest(backend)
         self.hurrying, self.hurried = Latest(backend), False
         self._client = backend.client

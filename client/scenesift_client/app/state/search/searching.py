@@ -30,6 +30,19 @@ _Reply = tuple[Page, int, list[Feedback] | None, Status]
 
 TYPING_PAUSE_SECONDS = 0.35
 REFRESH_SECONDS = 2.0
+# The attributes that say what is looked for.
+_CHOICES = (
+    "text",
+    "period",
+    "area",
+    "pin",
+    "like",
+    "stack",
+    "incident",
+    "unlocated_only",
+    "filters",
+    "sort",
+)
 
 
 def _scope(search: Search) -> Search:
@@ -89,6 +102,11 @@ class SearchState:
         return "Refresh" if self._photos_changed else "Re-rank"
 
     @property
+    def unanswered(self) -> bool:
+        """Say whether the search failed, so that the list is of an earlier one."""
+        return bool(self.request.error and self.results and self.results.choices != self._choices)
+
+    @property
     def narrows_districts(self) -> bool:
         """Say whether a filter on time or origin leaves photos out. Marks only sift matches."""
         filters = self.filters
@@ -115,6 +133,10 @@ class SearchState:
     def exclusions(self) -> list[Term]:
         terms = self.results.first_page.terms if self.results else ()
         return [term for term in terms if term.excluded]
+
+    @property
+    def _choices(self) -> dict[str, object]:
+        return {name: getattr(self, name) for name in _CHOICES}
 
     @property
     def _judged(self) -> bool:
@@ -221,6 +243,14 @@ class SearchState:
         self._asked = self.results.search
         self._backend.changed()
 
+    def go_back(self) -> None:
+        """Give up a search that failed, for the one whose list is loaded."""
+        if self.results:
+            vars(self).update(self.results.choices)
+            self.request.cancel()
+            self._asked, self._typed_at = self.results.search, None
+            self._backend.changed()
+
     def set_sort(self, sort: Sort) -> None:
         self.sort, self.stack = sort, None
         self.run()
@@ -274,6 +304,7 @@ class SearchState:
             # What was new in a saved search says nothing of another.
             self.filters = self.filters.without("new_since")
         search = self._asked = self.wanted()
+        choices = self._choices
         self._automatic, self._typed_at = automatic, None
 
         def fetch() -> _Reply:
@@ -293,7 +324,7 @@ class SearchState:
             verdicts = Verdicts(self._writes, search, standing, self._forget_pictures)
             hurried = bool(self.results and self.results.hurried and self.results.search == search)
             self.results = Results(self._backend, search, page, verdicts, expired=self.run)
-            self.results.hurried = hurried
+            self.results.hurried, self.results.choices = hurried, choices
             self._shown_status, self._shown_writes = status, self._writes.count
             self._suggesting.call(
                 lambda: client.concept_counts(search), self._suggest, lambda _: self._suggest([])

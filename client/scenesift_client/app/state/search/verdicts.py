@@ -70,6 +70,10 @@ class Verdicts:
         """Say whether the server withholds the photo, as it does until it hears of an undo."""
         return self.is_gone(photo) or self._has_flag(photo.id)
 
+    def is_unsent(self, photo: Photo) -> bool:
+        mark = self.mark_on(photo.id)
+        return mark is not None and mark.id is None
+
     def is_gone(self, photo: Photo) -> bool:
         return photo.id in self._gone
 
