@@ -230,8 +230,11 @@ def test_a_kept_search_is_browsed_filtered_and_judged_with_no_server(base, proxy
     tablet = start()
     everything = tablet.names()
     tablet.keep()
-    tablet.find("cat")
+    cats = tablet.find("cat")
     tablet.keep()
+    assert tablet.device.keeping.covers(cats)
+    cats.photos[0] = named(base, "rocket")
+    assert not tablet.device.keeping.covers(cats)
     proxy.cut()
     tablet = start()
     search, client = tablet.search, tablet.client

@@ -108,13 +108,13 @@ def test_dots_follow_the_map_across_180_and_are_fetched_only_when_it_moves_far(w
     world.wait()
 
     assert coverage.dots is dots
-    (x, y, scale), [(right, down)] = dots.placing(world.map.view), dots.points
+    (x, y, scale), [(right, down)] = dots.placing(world.map.view), dots.matching + dots.others
     [spot] = world.map.view.points(-17, -179.99, 0)
     assert (x + right * scale, y + down * scale) == pytest.approx(spot)
     assert coverage.tally.taken == 1
 
     look_at(world, -17, 178)
-    assert (coverage.dots.points, coverage.tally.taken) == ([], 0)
+    assert (coverage.dots.matching + coverage.dots.others, coverage.tally.taken) == ([], 0)
 
 
 def test_coverage_that_cannot_be_fetched_is_not_left_on_show(world):

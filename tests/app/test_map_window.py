@@ -49,6 +49,7 @@ def test_photos_that_do_not_match_are_grey_dots_and_count_as_taken(user):
 
     user.find("1 match of 7 photos taken")
     user.until(lambda: user.state.map.coverage.dots.serve(user.state.map.view))
+    assert len(user.state.map.coverage.dots.matching) == 1
     assert user.shell.search.legend.detail == "In view · Latest: 21 May 2024, 16:05"
     red, _, blue = bytes.fromhex(colour_on_map(user, NEW_ORLEANS))
     assert 120 < red < blue < red + 50 < 230

@@ -1,4 +1,4 @@
-"""Paints a grey dot wherever photos were taken."""
+"""Paints a dot wherever photos were taken: blue if one matches, and else grey."""
 
 from kivy.graphics import InstructionGroup
 
@@ -15,12 +15,15 @@ class DotLayer:
 
     def __init__(self) -> None:
         self._dots: Dots | None = None
-        self._discs = InstructionGroup()
+        self._matching, self._others = InstructionGroup(), InstructionGroup()
 
     def paint(self, painter: Painter, dots: Dots | None, view: Viewport) -> None:
         if dots and (placing := dots.placing(view)):
             if dots is not self._dots:
-                self._dots, self._discs = dots, painter.discs(dots.points, _RADIUS)
+                self._dots = dots
+                self._matching = painter.discs(dots.matching, _RADIUS)
+                self._others = painter.discs(dots.others, _RADIUS)
             x, y, scale = placing
             with painter.placed(x, y, scale=scale):
-                painter.again(self._discs, "outline", opacity=0.7)
+                painter.again(self._others, "outline", opacity=0.7)
+                painter.again(self._matching, "primary", opacity=0.85)

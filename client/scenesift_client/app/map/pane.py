@@ -13,14 +13,16 @@ from scenesift_client.app.state.wording import latest_text, tally_text
 from scenesift_client.app.ui.base import Column, Painted, to_dp
 from scenesift_client.app.ui.controls import TARGET
 from scenesift_client.app.ui.painter import Painter
-from scenesift_client.app.ui.text import CAPTION, CAPTION_BOLD, SMALL, text_width
+from scenesift_client.app.ui.text import CAPTION, CAPTION_BOLD, SMALL
 from scenesift_client.app.ui.textures import Textures
+from scenesift_client.app.ui.theme import Role
 
 _FOLDED_HEIGHT = TARGET + 16
 # The least that holds the map's buttons.
 _MIN_MAP_HEIGHT = 190
 _PADDING = 12
 _ONE_ROW_FROM = 600
+_KEY: dict[str, Role] = {"match": "primary", "no match": "outline"}
 
 
 class Legend(Painted):
@@ -68,11 +70,11 @@ class Legend(Painted):
             painter.text(self.detail, _PADDING + used, 16, CAPTION, "muted", max_width=room - used)
         else:
             painter.text(self.detail, _PADDING, 35, CAPTION, "muted", max_width=room)
-        y, key = box.bottom - 14, "Where a camera stood"
-        painter.fill(Box.around(_PADDING + 4, y, 8, 8), "primary", radius=4)
-        painter.fill(Box.around(_PADDING + 14, y, 8, 8), "outline", radius=4)
-        painter.text(key, _PADDING + 24, y, SMALL, "muted")
-        x = _PADDING + 36 + text_width(key, SMALL)
+        y = box.bottom - 14
+        x = _PADDING + painter.text("Camera stood:", _PADDING, y, SMALL, "muted") + 8
+        for words, colour in _KEY.items():
+            painter.fill(Box.around(x + 4, y, 8, 8), colour, radius=4)
+            x += 22 + painter.text(words, x + 12, y, SMALL, "muted")
         painter.text(self.blank, x, y, SMALL, "muted", max_width=box.width - x - 4)
 
     def _measure(self, *_: object) -> None:

@@ -31,9 +31,8 @@ class OfflineBanner(Row):
         device = self._device
         self.text, self._detail.text = device.banner or ("", "")
         self._headline.text = self.text
-        unsent = device.writes.waiting or device.writes.refused
-        all_well = not (device.offline or unsent or device.damaged.news)
-        self.show(self._headline, self._detail, self._everything if all_well else self._review)
+        widen = device.lists_too_few and not device.damaged.news
+        self.show(self._headline, self._detail, self._everything if widen else self._review)
         if self._icon != device.summary[0]:
             self._icon = device.summary[0]
             self.repaint()
@@ -60,14 +59,21 @@ class KeepButton(Button):
         self._device = device
 
     def _keep(self) -> None:
+        if self._device.can_keep and not self._is_kept:
+            self._device.keep()
+        open_review(self._device)
+
+    @property
+    def _is_kept(self) -> bool:
         device, results = self._device, self._device.state.search.results
-        if results and device.can_keep and not device.keeping.find(results.search):
-            device.keep()
-        open_review(device)
+        return device.showing_kept or bool(results and device.keeping.covers(results))
 
     def update(self, *, cramped: bool = False) -> None:
         results = self._device.state.search.results
         kept = results and self._device.keeping.find(results.search)
-        is_kept = self._device.showing_kept or bool(kept and kept.complete)
-        self.icon = "cloud_check_outline" if is_kept else "cloud_download_outline"
-        self.text = "" if cramped else "Kept" if is_kept else "Keep offline"
+        if not self._is_kept:
+            words = "Update kept" if kept else "Keep offline"
+        else:
+            words = "Partly kept" if kept and not kept.complete else "Kept"
+        self.icon = "cloud_check_outline" if words == "Kept" else "cloud_download_outline"
+        self.text = "" if cramped else words

@@ -99,20 +99,14 @@ class AppState:
 
     def see_newest(self) -> None:
         """Show what was just added, which the last search might hide."""
-        self.go_to_search()
-        search = self.search
-        search.text, search.like, search.sort = "", None, "newest"
-        search.forget_filters()
+        self._start_afresh()
         # A new incident exists only once a photo has joined it.
         joined = self.writes.uploads.added or self.writes.uploads.duplicates
-        search.set_incident(self.adding.incident if joined else None)
+        self.search.set_incident(self.adding.incident if joined else None)
 
     def see_batch(self, batch: Batch) -> None:
-        self.go_to_search()
-        search = self.search
-        search.text, search.like, search.sort = "", None, "newest"
-        search.forget_filters()
-        search.set_filters(Filters(batch=Named(batch.id, batch.name)))
+        self._start_afresh()
+        self.search.set_filters(Filters(batch=Named(batch.id, batch.name)))
         self.map.fit()
 
     def choose_incident(self, incident: str | None) -> None:
@@ -202,6 +196,12 @@ class AppState:
             if status.revision != self._revision:
                 self._revision = status.revision
                 self._follow_collection()
+
+    def _start_afresh(self) -> None:
+        """With no words, the newest photos come first."""
+        self.go_to_search()
+        self.search.text, self.search.like, self.search.sort = "", None, "best"
+        self.search.forget_filters()
 
     def _follow_collection(self) -> None:
         self.incidents.load()

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from functools import partial
 from pathlib import Path
 
 from scenesift_client.api import ClientError, Skipped
 from scenesift_client.app.state.files.batches import BatchesState
-from scenesift_client.app.state.files.folders import Found, find_uploads, readable
+from scenesift_client.app.state.files.folders import find_uploads, readable
 from scenesift_client.app.state.outbox import changes
 from scenesift_client.app.state.outbox.changes import Write
 from scenesift_client.app.state.outbox.writes import UploadTally, Writes
@@ -65,21 +64,23 @@ class AddState:
         fields = {"batch": self.batch or batch_name(paths, datetime.now())}
         fields |= {"incident": self.incident} if self.incident else {}
 
-        def queue(found: Found) -> None:
-            self.looking -= 1
+        def look() -> tuple[list[Write], list[Skipped]]:
+            found = find_uploads(paths)
             if not (found.files or found.skipped):
                 found.skip(paths[0], "There are no files in it.")
-            self._passed_over += found.skipped
-            uploads = [
-                changes.upload(path, beside, **fields) for path, beside in found.files.items()
-            ]
+            return [changes.upload(*pair, **fields) for pair in found.files.items()], found.skipped
+
+        def queue(found: tuple[list[Write], list[Skipped]]) -> None:
+            uploads, skipped = found
+            self.looking -= 1
+            self._passed_over += skipped
             self._writes.send_all(uploads)
 
         def fail(error: ClientError) -> None:
-            queue(Found(skipped=[Skipped(readable(paths[0]), str(error))]))
+            queue(([], [Skipped(readable(paths[0]), str(error))]))
 
         self.looking += 1
-        self._writes.backend.call(partial(find_uploads, paths), queue, fail)
+        self._writes.backend.call(look, queue, fail)
         self._writes.backend.changed()
 
     def stop(self) -> None:

@@ -1,4 +1,4 @@
-"""Where photos were taken, matching or not: the map's grey dots, and the count for its view."""
+"""Where photos were taken, matching or not: the map's dots, and the count for its view."""
 
 from dataclasses import dataclass, replace
 
@@ -14,10 +14,14 @@ _MAX_LEVELS_OFF = 1.5
 
 @dataclass(frozen=True, eq=False)
 class Dots:
-    """Points in dp from the middle of the `view` that they were laid out for."""
+    """Points in dp from the middle of the `view` that they were laid out for.
+
+    `matching` are those of the places where a photo matches, and `others` the rest.
+    """
 
     view: Viewport
-    points: list[tuple[float, float]]
+    matching: list[tuple[float, float]]
+    others: list[tuple[float, float]]
 
     def placing(self, view: Viewport) -> tuple[float, float, float] | None:
         """Say where that middle is in another view, and how much larger all is there."""
@@ -41,10 +45,12 @@ def _fetch_dots(client: Client, search: Search, view: Viewport) -> Dots:
     whole = replace(view, zoom=zoom, width=view.width / scale, height=view.height / scale)
     # Cells of twice the size are a quarter as many, and leave the map legible between their dots.
     cells = client.coverage(search, zoom=max(zoom - 1, 0), view=whole.area(_MARGIN)).cells
-    points = (
-        each for cell in cells for each in whole.points(cell.latitude, cell.longitude, _MARGIN)
-    )
-    return Dots(whole, [(x - whole.width / 2, y - whole.height / 2) for x, y in points])
+    dots = Dots(whole, [], [])
+    for cell in cells:
+        for x, y in whole.points(cell.latitude, cell.longitude, _MARGIN):
+            point = x - whole.width / 2, y - whole.height / 2
+            (dots.matching if cell.matches else dots.others).append(point)
+    return dots
 
 
 class CoverageState:

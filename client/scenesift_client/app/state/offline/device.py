@@ -45,6 +45,12 @@ class Device:
         return self._stand_in.showing_kept
 
     @property
+    def lists_too_few(self) -> bool:
+        """Say whether the list on show is the device's, although the server is back."""
+        elsewhere = self.state.adding.active or self.state.teach.active
+        return self.showing_kept and not (self.offline or elsewhere or self.writes.disk_error)
+
+    @property
     def summary(self) -> tuple[str, str]:
         """Give the navigation's icon and word."""
         if self.offline:
@@ -66,6 +72,8 @@ class Device:
             return damaged.words
         if self.offline:
             return ", ".join(filter(None, ("Offline", waiting))), self._offline_detail
+        if self.lists_too_few:
+            return "Back online", "This list has only the photos kept on this device."
         if refused := [write for write in writes.refused if write.kind != "upload"]:
             return f"{counted(len(refused), 'change')} not saved", refused[-1].refusal or ""
         # The Add screen lists its own skipped files.
@@ -74,8 +82,6 @@ class Device:
             return f"{counted(len(writes.refused), 'file')} skipped", reason
         if writes.disk_error or writes.stuck:
             return waiting, writes.disk_error or str(writes.hold_up)
-        if self.showing_kept:
-            return "Back online", "This list has only the photos kept on this device."
         return None
 
     @property

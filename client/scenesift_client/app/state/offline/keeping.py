@@ -16,6 +16,7 @@ from scenesift_client.app.state.offline import kept_map, sifting
 from scenesift_client.app.state.offline.shelf import KeptPhoto, KeptSearch
 from scenesift_client.app.state.offline.stand_in import StandIn, picture_name
 from scenesift_client.app.state.offline.terms import topic_of
+from scenesift_client.app.state.search.results import Results
 from scenesift_client.app.state.wording import capitalised, photo_title
 
 T = TypeVar("T")
@@ -52,6 +53,17 @@ class Keeping:
     def find(self, search: Search) -> KeptSearch | None:
         name = sifting.name_of(search)
         return next((kept for kept in self.shelf.searches if kept.name == name), None)
+
+    def covers(self, results: Results) -> bool:
+        """Say whether the list is kept, and has no photos that keeping it again would add."""
+        if not (kept := self.find(results.search)):
+            return False
+        ids, loaded = set(kept.photos), results.photos[: min(results.match_count, MAX_PHOTOS)]
+        lacking = [photo for photo in loaded if photo.id not in ids]
+        hidden = [photo for photo in lacking if results.verdicts.hides(photo)]
+        if results.first_page.total > kept.total + sum(photo.stack_size for photo in hidden):
+            return False
+        return lacking == hidden or kept.total > len(kept.photos)
 
     def keep(self, search: Search, like: Photo | None, view: Viewport) -> None:
         """Keep a search, or bring it up to date. Pictures that are here are not fetched again."""
