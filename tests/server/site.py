@@ -1,9 +1,12 @@
 """The real API on a loopback port inside the test's process, with background work run by hand."""
 
+import hashlib
 import threading
+from dataclasses import replace
 
 import httpx
 import numpy as np
+import pytest
 import uvicorn
 from sqlalchemy import update
 
@@ -22,6 +25,29 @@ from scenesift.model.library.work import tasks
 from scenesift_client.api import Client
 from tests.pictures import jpeg
 from tests.samples import SAMPLES, sample_jpeg
+
+# For tests in which the choice of database plays no part.
+on_one_database = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+
+_vectors = {}
+
+
+class _Remembering:
+    """The real encoder, which is shown each picture only once in a run."""
+
+    def __init__(self, encoder):
+        self._encoder = encoder
+
+    def __getattr__(self, name):
+        return getattr(self._encoder, name)
+
+    def encode_pictures(self, pictures):
+        keys = [
+            (each.size, each.mode, hashlib.sha256(each.tobytes()).digest()) for each in pictures
+        ]
+        new = {key: each for key, each in zip(keys, pictures, strict=True) if key not in _vectors}
+        _vectors.update(zip(new, self._encoder.encode_pictures([*new.values()]), strict=True))
+        return np.array([_vectors[key] for key in keys], np.float32).reshape(-1, self.dimensions)
 
 
 class Site:
@@ -109,7 +135,9 @@ class Site:
 
     def work(self):
         """Do all that a worker would, without the wait before training."""
-        work = Work(self.library, load_features(self.settings), self.settings.closer_look_photos)
+        features = load_features(self.settings)
+        features = replace(features, encoder=_Remembering(features.encoder))
+        work = Work(self.library, features, self.settings.closer_look_photos)
         for kind in tasks.Kind:
             with self.library.database.writing() as db:
                 waiting = update(Task).where(Task.failure.is_(None), Task.holder.is_(None))

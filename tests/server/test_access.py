@@ -5,7 +5,7 @@ import re
 import httpx
 
 from tests.pictures import jpeg
-from tests.server.test_accounts import on_one_database
+from tests.server.site import on_one_database
 
 
 def test_the_map_is_offline_until_an_admin_switches_it(site):

@@ -23,10 +23,9 @@ from scenesift.model.library.schema import Attempt, Base, Label, Token, User, no
 from scenesift.settings import Settings
 from scenesift_client.api import Client, RefusedError
 from tests import commands
-from tests.server.site import Site
+from tests.server.site import Site, on_one_database
 
 PASSWORD = "tr\u00e8s long secret"
-on_one_database = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
 
 
 def status_with(site, token):

@@ -15,6 +15,7 @@ from scenesift.model.library.importing.sources import read_whole
 from scenesift_client import archives
 from tests.pictures import jpeg
 from tests.samples import write_files
+from tests.server.site import on_one_database
 
 
 def zipped(files, method=ZIP_DEFLATED):
@@ -43,6 +44,7 @@ def xmp(caption):
 
 
 @pytest.mark.parametrize("by_upload", [False, True])
+@on_one_database
 def test_members_are_imported_like_files(site, tmp_path, monkeypatch, by_upload):
     members = {
         "day 1/": b"",

@@ -21,7 +21,7 @@ from tests import commands
 from tests.clips import clip, flight_log, scenes
 from tests.pictures import jpeg, random_image, xmp
 from tests.samples import HOUSTON, NEW_ORLEANS, write_files
-from tests.server.test_accounts import on_one_database
+from tests.server.site import on_one_database
 
 START = datetime(2024, 5, 14, 15, tzinfo=UTC)
 IN_GAP = "taken during a gap in the track (between segments, or over 2 min or 5 km)"

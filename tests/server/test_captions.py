@@ -5,8 +5,10 @@ import pytest
 from scenesift.model.library.words import searchable_words
 from tests.pictures import jpeg
 from tests.samples import crop_of, sample_image
+from tests.server.site import on_one_database
 
 
+@on_one_database
 def test_a_caption_lifts_a_photo_that_the_picture_misses_and_a_false_one_comes_last(site):
     def add(content, **fields):
         return site.post(content, **fields).json()["id"]

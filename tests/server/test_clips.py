@@ -18,6 +18,7 @@ from scenesift.settings import Settings
 from tests.clips import clip, flight_log, scenes
 from tests.pictures import difference, encode, exif_tags, jpeg, random_image, xmp
 from tests.samples import HOUSTON, sample_image, write_files
+from tests.server.site import on_one_database
 from tests.shared import shared_photos
 
 LATE_IN_HOUSTON = {"creation_time": "2024-05-15T04:30:00Z"}
@@ -94,7 +95,7 @@ def test_a_clips_time_follows_a_later_position_log_and_catalogue(site):
     assert frames(site)[2]["taken_at"] == "2024-05-16T09:00:02+02:00"
 
 
-@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+@on_one_database
 def test_one_position_for_a_clip_does_not_flatten_its_flight(site):
     content = clip(scenes(1, 2, 3, seconds=1))
     log = flight_log("GPS (0, 0, 0)", "GPS (17.61, 47.68, 16)", "GPS (17.62, 47.68, 16)")
@@ -219,7 +220,7 @@ CLIPS = {
 }
 
 
-@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+@on_one_database
 def test_real_cameras_files_import_as_exiftool_reads_them(site, subtests):
     folder = shared_photos("cameras")
     listing = json.loads((folder / "exiftool.json").read_text())

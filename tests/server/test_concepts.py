@@ -1,7 +1,7 @@
 """The vocabulary."""
 
 from scenesift.model.library.words import split_words
-from tests.server.site import Site
+from tests.server.site import Site, on_one_database
 
 PAPER_TOPICS = (
     "avalanche, drought, earthquake, flood, ice storm, mudflow, oil spill, volcano, tornado, "
@@ -9,6 +9,7 @@ PAPER_TOPICS = (
 )
 
 
+@on_one_database
 def test_the_built_in_vocabulary_has_the_papers_topics_and_no_name_twice(site):
     concepts = site.client.concepts()
     names = [name for concept in concepts for name in (concept.name, *concept.synonyms)]

@@ -26,11 +26,11 @@ from scenesift_client.api.saving import Saved, save
 from tests import commands
 from tests.programs import run_program
 from tests.samples import GYOR, HOUSTON
+from tests.server.site import on_one_database
 
 FORMATS = ("geojson", "kmz", "csv", "zip")
 KML = "{http://www.opengis.net/kml/2.2}"
 AWKWARD = '=SUM(1) <b> ]]> & [size=99] "x",\x0b\ny'
-on_sqlite = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
 
 
 def fetch(site, extension, **parameters):
@@ -101,7 +101,7 @@ def test_gdal_reads_every_photo_at_its_position(site, tmp_path):
         assert read_by_gdal(path, *options) == {}
 
 
-@on_sqlite
+@on_one_database
 def test_text_stays_text_and_each_file_counts_the_unlocated(site):
     fields = {"description": AWKWARD, "credit": "@home", "incident": "Ike"}
     site.add(position=HOUSTON, taken="2024:05:14 23:30:00", offset="-05:00", fields=fields)
@@ -136,7 +136,7 @@ def test_text_stays_text_and_each_file_counts_the_unlocated(site):
     assert not any(token in content for content in [*exports.values(), *members])
 
 
-@on_sqlite
+@on_one_database
 def test_rows_follow_the_search_and_say_what_a_person_confirmed(site):
     ids = site.add_samples()
     site.client.add_concept("cat")
@@ -154,6 +154,7 @@ def test_rows_follow_the_search_and_say_what_a_person_confirmed(site):
     assert {row["match"] for row in rows_of(fetch(site, "csv", q="Houston").content)} == {""}
 
 
+@on_one_database
 def test_a_zip_unpacks_to_every_original_with_good_checksums(site, tmp_path):
     names = ["DJI_0001.JPG", "DJI_0001.JPG", "dji_0001.jpg", "洪水.jpg", "..", "洪" * 200 + ".jpg"]
     photos = [site.add(name) for name in [*names, "clip.mp4"]]
@@ -177,7 +178,7 @@ def test_a_zip_unpacks_to_every_original_with_good_checksums(site, tmp_path):
     assert len(kmz.namelist()) == 1 + 9
 
 
-@on_sqlite
+@on_one_database
 def test_nothing_flagged_leaves_and_a_missing_original_is_named(site):
     kept, lost, flagged, clip = (site.add(f"{name}.jpg") for name in ("a", "lost", "flag", "clip"))
     clean_frame, flagged_frame = make_frames(site, clip["id"], [0, 5])
@@ -212,7 +213,7 @@ def test_a_refused_export_names_the_cause_and_writes_nothing(demo_server, tmp_pa
     assert list(tmp_path.iterdir()) == []
 
 
-@on_sqlite
+@on_one_database
 def test_the_command_writes_the_same_file_with_or_without_a_server(site, tmp_path):
     for position in (HOUSTON, GYOR, None):
         site.add(position=position, taken="2024:05:14 09:00:00")
@@ -234,7 +235,7 @@ def test_the_command_writes_the_same_file_with_or_without_a_server(site, tmp_pat
     assert "must end in .geojson or .kmz" in unknown.stderr
 
 
-@on_sqlite
+@on_one_database
 def test_a_server_that_fails_halfway_does_not_pass_for_a_whole_export(site, tmp_path, monkeypatch):
     def unplugged(*_):
         raise OSError("The drive is gone")

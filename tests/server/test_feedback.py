@@ -7,7 +7,7 @@ import pytest
 from scenesift_client.api import Client, RefusedError, Search
 from tests.pictures import jpeg
 from tests.samples import HOUSTON, crop_of
-from tests.server.site import Site
+from tests.server.site import Site, on_one_database
 
 
 def judge(site, photo, q, verdict):
@@ -42,6 +42,7 @@ def test_each_verdict_moves_its_photo_in_the_very_next_search(site, q):
         assert restarted.scores(q) == site.scores(q)
 
 
+@on_one_database
 def test_verdicts_move_photos_like_the_judged_one(site):
     kinds = {name: [] for name in ("bricks.jpg", "grass.jpg", "gravel.jpg")}
     for name, ids in kinds.items():
@@ -118,6 +119,7 @@ def test_undo_gives_exactly_the_state_without_that_verdict(site):
         assert state() == before
 
 
+@on_one_database
 def test_approval_elsewhere_lifts_a_match_but_never_brings_in_another_photo(site):
     plain, companion, approved, stranger = site.add_many(4)
     for photo in (companion, plain, approved):
@@ -213,6 +215,7 @@ def test_where_verdicts_disagree_the_latest_holds_even_if_it_is_a_repeat(site):
         judge(site, photo, "flood", "wrong")
 
 
+@on_one_database
 def test_down_passes_another_match_however_far_ahead_the_photo_was(site):
     first = site.add(fields={"concepts": "flood"})["id"]
     second = site.add(fields={"subject": "flood"})["id"]
@@ -223,6 +226,7 @@ def test_down_passes_another_match_however_far_ahead_the_photo_was(site):
     assert site.ids("flood") == [second, first]
 
 
+@on_one_database
 def test_each_further_concepts_count_is_the_total_of_its_search(site):
     photos = [site.add(fields={"concepts": "flood; bridge; boat; road"})["id"] for _ in range(4)]
     for photo, q in zip(photos, ("boat", "flood, bridge", "flood, bridge, road"), strict=False):
@@ -234,6 +238,7 @@ def test_each_further_concepts_count_is_the_total_of_its_search(site):
         assert counts == {name: site.search(f"{q}, {name}")["total"] for name in counts}
 
 
+@on_one_database
 def test_a_ranking_does_not_depend_on_which_spelling_was_searched_first(site):
     judge(site, site.add_many(30)[0], "muddy street", "up")
     site.scores("muddy street")

@@ -5,6 +5,7 @@ import time
 import pytest
 
 from tests.samples import GYOR, HOUSTON
+from tests.server.site import on_one_database
 
 
 @pytest.fixture(params=["Pacific/Auckland", "America/Los_Angeles"])
@@ -38,6 +39,7 @@ def test_a_time_without_an_offset_takes_its_positions_zone_or_stays_as_it_is(sit
     assert site.ids(from_="2024-05-14T11:00-05:00", to="2024-05-14T13:00-05:00") == [floating["id"]]
 
 
+@on_one_database
 def test_an_unknown_time_is_not_the_day_of_import(site):
     undated = [site.add(), site.add(taken="0000:00:00 00:00:00")]
     dated = site.add(taken="1999:01:01 10:00:00")
@@ -47,6 +49,7 @@ def test_an_unknown_time_is_not_the_day_of_import(site):
     assert site.ids(sort="newest")[0] == dated["id"]
 
 
+@on_one_database
 def test_an_area_across_the_antimeridian_finds_both_sides(site):
     west, east = site.add(position=(-16.8, 179.5)), site.add(position=(-16.8, -179.5))
     greenwich, equator = site.add(position=(51.5, 0)), site.add(position=(0, -78.5))
@@ -82,6 +85,7 @@ def test_an_offset_that_the_camera_wrote_outlives_the_position(site):
         assert moved.taken_at.isoformat() == "2024-05-14T23:30:00-05:00"
 
 
+@on_one_database
 def test_a_filter_that_keeps_one_photo_in_a_thousand_misses_none(site):
     rare = site.add_many(3000, position=lambda n: GYOR if n % 1000 == 7 else HOUSTON)[7::1000]
 
@@ -91,6 +95,7 @@ def test_a_filter_that_keeps_one_photo_in_a_thousand_misses_none(site):
     assert (page["total"], page["next_cursor"]) == (3, None)
 
 
+@on_one_database
 def test_bad_filters_are_refused_with_their_cause(site):
     for parameters, cause in [
         ({"from": "14/05/2024"}, "2024-05-14"),

@@ -4,8 +4,6 @@ import os
 import subprocess
 import sys
 
-import pytest
-
 from scenesift.controller.cli.uploading import upload_files
 from scenesift.model.library.content import photos
 from scenesift.model.library.importing import imports, reading
@@ -17,6 +15,7 @@ from scenesift.model.library.work.presence import this_machine
 from scenesift_client.api import ImportReport, Search
 from tests.pictures import jpeg
 from tests.samples import HOUSTON, write_files
+from tests.server.site import on_one_database
 
 
 def test_a_messy_folder_imports_its_photos_and_names_its_bad_files(site, tmp_path):
@@ -197,7 +196,7 @@ def test_a_catalogue_moves_a_known_photo_and_zeros_erase_no_position(site, tmp_p
     }
 
 
-@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+@on_one_database
 def test_uploading_a_folder_again_gets_past_a_photo_that_was_flagged(site, tmp_path):
     site.import_paths(folder := write_files(tmp_path / "card", {"a.jpg": jpeg()}))
     site.client.give_feedback(*site.ids(), Search(), "flag")

@@ -6,7 +6,7 @@ from scenesift.model.library.importing.folders import list_files
 from scenesift_client.api import Client
 from tests.pictures import jpeg
 from tests.samples import write_files
-from tests.server.site import Site
+from tests.server.site import Site, on_one_database
 
 
 def confirmed(site, photo_id):
@@ -127,6 +127,7 @@ def test_a_mended_catalogue_replaces_its_own_values_but_not_a_persons(site, tmp_
     )
 
 
+@on_one_database
 def test_folders_names_are_positive_labels_only(site, tmp_path):
     files = {
         "Flooding/1.jpg": 1,

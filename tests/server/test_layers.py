@@ -6,7 +6,6 @@ from xml.etree import ElementTree
 from zipfile import ZipFile
 
 import numpy as np
-import pytest
 from PIL import Image, ImageColor
 
 from scenesift.model.library.layers import layers
@@ -15,8 +14,7 @@ from tests import commands
 from tests.pictures import encode, exif_tags, random_image, xmp
 from tests.programs import run_program
 from tests.server.shapes import collection, feature, polygon, post_layer, ring
-
-on_sqlite = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+from tests.server.site import on_one_database
 
 WARDS = (
     feature(polygon(ring(17, 47, 18, 48), ring(17.4, 47.4, 17.6, 47.6)), name="West <b>"),
@@ -67,7 +65,7 @@ def test_a_district_filters_a_search_and_counts_its_photos_until_its_layer_goes(
     assert (actions[0], actions.count("add_layer")) == ("remove_layer", 1)
 
 
-@on_sqlite
+@on_one_database
 def test_the_command_adds_a_layer_that_a_running_server_then_draws(site, tmp_path):
     def pixels_of(colour):
         # This tile runs from 16.9° to 19.7° east, and from 47.0° to 48.9° north.
@@ -88,7 +86,7 @@ def test_the_command_adds_a_layer_that_a_running_server_then_draws(site, tmp_pat
     assert (site.get("/map")["version"], pixels_of(LIGHT.district)) == (bare, 0)
 
 
-@on_sqlite
+@on_one_database
 def test_the_report_tells_an_unphotographed_district_from_one_with_no_match(site, tmp_path):
     def report(**filters):
         (tmp_path / "report.pdf").write_bytes(site.http.get("/report", params=filters).content)
@@ -124,7 +122,7 @@ def test_the_report_tells_an_unphotographed_district_from_one_with_no_match(site
     assert ("District West <b>" in one, "Not photographed" in one) == (True, False)
 
 
-@on_sqlite
+@on_one_database
 def test_exports_carry_the_camera_and_the_marks(site, tmp_path):
     packet = xmp(
         xmlns_dji="http://www.dji.com/drone-dji/1.0/",

@@ -9,7 +9,7 @@ from scenesift.model.retrieval.search.filters import Area, Search
 from scenesift.model.retrieval.search.results import Results
 from scenesift.model.retrieval.search.summary import summarise
 from tests.samples import GYOR, HOUSTON
-from tests.server.test_accounts import on_one_database
+from tests.server.site import on_one_database
 
 SQUARE = usng.reference(*HOUSTON)[:6]
 

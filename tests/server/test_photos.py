@@ -11,12 +11,14 @@ from sqlalchemy import select
 from scenesift.model.library.schema import Edit
 from tests.pictures import jpeg
 from tests.samples import HOUSTON, sample_image
+from tests.server.site import on_one_database
 
 
 def stored_files(site):
     return [path for path in (site.settings.home / "store").rglob("*") if path.is_file()]
 
 
+@on_one_database
 def test_the_original_comes_back_untouched_and_only_it_keeps_its_metadata(site):
     content = jpeg(taken="2024:05:14 23:30:00", position=HOUSTON)
     photo = site.post(content, "C:\\cards\\Győr árvíz №3 (1).JPG").json()
@@ -31,6 +33,7 @@ def test_the_original_comes_back_untouched_and_only_it_keeps_its_metadata(site):
         assert again.status_code == 304
 
 
+@on_one_database
 def test_every_orientation_is_upright_in_size_thumbnail_and_features(site):
     upright = sample_image("rocket.jpg")
     reference = site.post(jpeg(upright)).json()["id"]

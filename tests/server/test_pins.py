@@ -10,8 +10,10 @@ from scenesift.model.retrieval.search import pins
 from scenesift.model.retrieval.search.coverage import Found
 from tests.samples import GYOR, HOUSTON
 from tests.server.atlases import Scene
+from tests.server.site import on_one_database
 
 
+@on_one_database
 def test_a_pin_lists_exactly_its_photos_under_any_filter_at_any_zoom(site):
     scatter = np.random.default_rng(0).normal(0, 0.3, (200, 2)) + HOUSTON
     site.add_many(200, position=lambda n: tuple(scatter[n]) if n % 10 else None)
@@ -27,6 +29,7 @@ def test_a_pin_lists_exactly_its_photos_under_any_filter_at_any_zoom(site):
             assert len(listed) == len(set(listed)) == page["total"] - page["unlocated"] > 0
 
 
+@on_one_database
 def test_five_hundred_photos_at_one_spot_are_one_named_pin_at_the_closest_zoom(site):
     ids = site.add_many(500, position=lambda n: GYOR)
     site.add(position=HOUSTON)

@@ -8,13 +8,14 @@ import pytest
 from scenesift.model.library.knowledge.concepts import delete_concept, list_concepts
 from scenesift.model.library.knowledge.labels import import_labels
 from scenesift_client.api import Client, RefusedError
-from tests.server.site import Site
+from tests.server.site import Site, on_one_database
 
 
 def chances(site, photo):
     return {each.concept: each.probability for each in site.client.photo_concepts(photo)}
 
 
+@on_one_database
 def test_with_no_labels_the_least_certain_concepts_are_asked_and_none_twice(site):
     photo = site.add_samples()["motorcycle.jpg"]
     before = chances(site, photo)

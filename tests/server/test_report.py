@@ -26,9 +26,7 @@ from tests import commands
 from tests.pictures import encode, jpeg
 from tests.programs import run_program
 from tests.samples import HOUSTON, sample_image
-from tests.server.site import Site
-
-on_sqlite = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+from tests.server.site import Site, on_one_database
 
 
 def text_of(path):
@@ -92,7 +90,7 @@ def test_a_report_makes_sense_with_nothing_to_draw(demo_server, tmp_path):
         assert expected in bare
 
 
-@on_sqlite
+@on_one_database
 def test_the_map_uses_the_teams_own_tiles_across_180_degrees(settings, tmp_path):
     tiles = tmp_path / "own.mbtiles"
     green = encode(Image.new("RGB", (512, 512), (0, 200, 0)), "PNG")

@@ -5,7 +5,7 @@ import re
 import httpx
 from fastapi.routing import iter_route_contexts
 
-from tests.server.test_accounts import on_one_database
+from tests.server.site import on_one_database
 
 pytestmark = on_one_database
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.pictures import jpeg
 from tests.samples import HOUSTON, sample_image, sample_jpeg
-from tests.server.site import Site
+from tests.server.site import Site, on_one_database
 
 
 def test_words_find_what_photos_show_and_stop_where_the_matches_end(site):
@@ -20,6 +20,7 @@ def test_words_find_what_photos_show_and_stop_where_the_matches_end(site):
     assert site.ids("avalanche") == []
 
 
+@on_one_database
 def test_all_goes_past_the_cut_off_in_order(site):
     ids = site.add_samples()
 
@@ -32,6 +33,7 @@ def test_all_goes_past_the_cut_off_in_order(site):
     assert site.ids("cat") + site.ids("cat", less_likely=True) == site.ids("cat", all=True)
 
 
+@on_one_database
 def test_commas_require_or_joins_and_minus_excludes(site):
     ids = site.add_samples()
     cat, motorcycle = ids["cat.jpg"], ids["motorcycle.jpg"]
@@ -44,6 +46,7 @@ def test_commas_require_or_joins_and_minus_excludes(site):
     assert cat not in site.ids("motorcycle -cat", all=True)
 
 
+@on_one_database
 def test_the_reply_says_how_the_query_was_read(site):
     terms = site.search("Flooding bridges, red car or ship -people")["terms"]
 
@@ -73,6 +76,7 @@ def test_photos_are_found_by_their_own_text_even_before_they_are_encoded(site):
     assert site.ids("mill road") == []
 
 
+@on_one_database
 def test_a_place_is_found_by_name_but_is_not_taken_for_a_concept(site):
     houston = site.add(position=HOUSTON)
     lake_forest = site.add(position=(42.2586, -87.8406))
@@ -83,6 +87,7 @@ def test_a_place_is_found_by_name_but_is_not_taken_for_a_concept(site):
     assert site.ids("forest") == []
 
 
+@on_one_database
 def test_names_of_files_and_places_are_not_judged_by_the_picture(site):
     ids = site.add_samples()
     named = site.add("cat_01.jpg")
@@ -111,6 +116,7 @@ def test_similar_photos_are_found_by_id_and_by_an_unstored_file(site):
     assert site.get("/status")["photos"] == len(ids) + 1
 
 
+@on_one_database
 def test_a_chip_counts_exactly_what_adding_its_concept_finds(site):
     site.add_samples()
     site.add(position=HOUSTON, fields={"subject": "Boats at the bridge"})

@@ -23,7 +23,7 @@ from scenesift.model.retrieval.search.searcher import Searcher
 from tests.clips import clip
 from tests.pictures import difference, jpeg, random_image
 from tests.samples import HOUSTON, NEW_ORLEANS, sample_image
-from tests.server.test_accounts import on_one_database
+from tests.server.site import on_one_database
 
 LARGE = 1200, 900
 GRID = lay_tiles(*LARGE)

@@ -3,6 +3,7 @@
 from scenesift_client.api import Search
 from tests.pictures import jpeg
 from tests.samples import HOUSTON, NEW_ORLEANS, sample_image
+from tests.server.site import on_one_database
 
 
 def add_frame(site, name, shift, taken, position=HOUSTON):
@@ -11,6 +12,7 @@ def add_frame(site, name, shift, taken, position=HOUSTON):
     return site.post(jpeg(frame, taken=taken, position=position)).json()["id"]
 
 
+@on_one_database
 def test_a_burst_stacks_and_the_same_view_on_another_day_or_elsewhere_stays_apart(site):
     burst = [add_frame(site, "cat.jpg", n, f"2024:05:14 09:42:{n:02}") for n in range(4)]
     apart = [

@@ -5,7 +5,8 @@ from datetime import UTC, datetime, timedelta
 from scenesift.model.library.content import saved_searches
 from scenesift_client.api import Client, Search
 from tests.samples import HOUSTON, sample_jpeg
-from tests.server.test_accounts import everything_stored, on_one_database
+from tests.server.site import on_one_database
+from tests.server.test_accounts import everything_stored
 from tests.server.test_stacks import add_frame
 
 

@@ -14,7 +14,7 @@ from scenesift.settings import Settings
 from tests import commands
 from tests.pictures import jpeg
 from tests.samples import crop_of, write_files
-from tests.server.site import Site
+from tests.server.site import Site, on_one_database
 
 # A made-up name, so that its words alone say nothing of which photos show it.
 CONCEPT = "site 7"
@@ -56,6 +56,7 @@ def test_labels_train_a_detector_that_finds_unlabelled_and_newly_uploaded_photos
         assert restarted.ids(CONCEPT, all=True) == trained.ids(CONCEPT, all=True)
 
 
+@on_one_database
 def test_positives_alone_are_enough(site):
     bricks = add_crops(site, range(16), labelled=False)
     site.client.add_concept(CONCEPT)
@@ -199,6 +200,7 @@ def test_switching_to_classic_features_backfills_and_retrains_while_search_works
     assert "siglip" in next(v for v in trained.client.detectors(CONCEPT) if v.active).extractor
 
 
+@on_one_database
 def test_the_commands_import_labels_train_and_share(settings, tmp_path):
     files = {f"{CONCEPT}/{seed}.jpg": crop_of("bricks.jpg", seed) for seed in range(4)}
     files |= {f"{seed}.jpg": crop_of(name, seed) for seed, name in enumerate(OTHERS)}

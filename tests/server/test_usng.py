@@ -13,6 +13,7 @@ from scenesift.model.retrieval.search.query import Names, parse_query
 from scenesift.model.retrieval.search.squares import in_square
 from tests.samples import GYOR
 from tests.server.atlases import Scene, scatter
+from tests.server.site import on_one_database
 
 MONUMENT = 38.88947, -77.03524
 NAMES = Names({("flood",): "flood"}, lambda words: False)
@@ -88,7 +89,7 @@ def test_a_square_holds_the_photos_whose_references_begin_alike(seed, digits, ce
     assert sorted(found) == [n for n, each in enumerate(cut) if each == cut[0]]
 
 
-@pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
+@on_one_database
 def test_a_photo_is_found_by_the_reference_that_it_shows(site):
     near = site.add(position=MONUMENT)
     north = site.add(position=(MONUMENT[0] + 0.002, MONUMENT[1]))
