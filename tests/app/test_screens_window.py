@@ -332,7 +332,10 @@ def test_signing_in_is_remembered_shows_what_the_role_allows_and_can_end(window,
         user.find("Teach")
         user.click("Account")
         assert "Flagged photos" not in user.texts()
-        user.click("Sign out")
+        sign_out = user.find("Sign out").action
+        user.state.backend.link.down = True
+        sign_out()
+        user.click("Sign out anyway")
         user.until(lambda: not accounts.tokens("vera"))
         assert '"token": ""' in (tmp_path / "sign-in.json").read_text()
     finally:

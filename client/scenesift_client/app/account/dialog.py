@@ -1,10 +1,13 @@
 """Who is signed in, and the way out."""
 
+from functools import partial
+
 from scenesift_client.app.account.flags import FlagsDialog
 from scenesift_client.app.state.calls import Job
 from scenesift_client.app.state.root import AppState
 from scenesift_client.app.ui.base import Paragraph
 from scenesift_client.app.ui.form import form
+from scenesift_client.app.ui.listing import confirm
 from scenesift_client.app.ui.option import Option
 from scenesift_client.app.ui.overlay import Dialog
 from scenesift_client.app.ui.text import BODY, BODY_BOLD
@@ -27,9 +30,16 @@ class AccountDialog(Dialog):
             options.append(Option("flag_outline", "Flagged photos", detail, self._review))
         if sign_out:
             detail = "Unsent changes wait here until you sign in again"
-            options.append(Option("logout", "Sign out", detail, sign_out))
+            options.append(Option("logout", "Sign out", detail, partial(self._leave, sign_out)))
         role = Paragraph(_ROLES.get(account.role, ""), BODY, "muted")
         super().__init__("Account", form(Paragraph(who, BODY_BOLD), role, *options))
+
+    def _leave(self, sign_out: Job) -> None:
+        if self._state.server.offline:
+            warning = "You cannot sign in again, or open kept photos, until the connection is back."
+            confirm("Sign out while offline?", warning, "Sign out anyway", sign_out)
+        else:
+            sign_out()
 
     def _review(self) -> None:
         self.close()

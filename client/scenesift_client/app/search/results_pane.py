@@ -83,6 +83,8 @@ class ResultsPane(Column):
             return Notice("cloud_off_outline", title, "This search has not been run.", back)
         if results.photos:
             return None
+        if search.moved_on and search.loading:
+            return Notice("magnify", "Searching…")
         if server.working and not (results.first_page.searched or search.has_filters):
             return Notice("progress_upload", "Importing…", "Photos appear here as they are ready.")
         if not status.photos:
@@ -103,9 +105,13 @@ class ResultsPane(Column):
             return Notice("filter_off_outline", "No photos fit these filters", actions=clear)
         unseen = results.less_likely_total is None
         more = [("Show less likely matches", search.show_less_likely)] if unseen else []
+        advice = "Try other words."
+        if search.like:
+            advice = "Only photos like the example were considered."
+            clear = [("Remove the example", lambda: search.set_like(None))]
         return Notice(
             "image_search_outline",
             f"None detected in {counted(results.first_page.searched, 'photo')}",
-            "Photos are still being added." if self._state.server.working else "Try other words.",
+            "Photos are still being added." if self._state.server.working else advice,
             clear + more,
         )

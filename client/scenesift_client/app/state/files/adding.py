@@ -68,7 +68,8 @@ class AddState:
             found = find_uploads(paths)
             if not (found.files or found.skipped):
                 found.skip(paths[0], "There are no files in it.")
-            return [changes.upload(*pair, **fields) for pair in found.files.items()], found.skipped
+            files = found.files.items()
+            return [changes.upload(path, beside, **fields) for path, beside in files], found.skipped
 
         def queue(found: tuple[list[Write], list[Skipped]]) -> None:
             uploads, skipped = found

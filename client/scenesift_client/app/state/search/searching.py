@@ -102,9 +102,13 @@ class SearchState:
         return "Refresh" if self._photos_changed else "Re-rank"
 
     @property
+    def moved_on(self) -> bool:
+        """Say whether the list is of an earlier search."""
+        return bool(self.results and self.results.choices != self._choices)
+
+    @property
     def unanswered(self) -> bool:
-        """Say whether the search failed, so that the list is of an earlier one."""
-        return bool(self.request.error and self.results and self.results.choices != self._choices)
+        return bool(self.request.error) and self.moved_on
 
     @property
     def narrows_districts(self) -> bool:
