@@ -175,8 +175,7 @@ class Tour:
     def edit(self) -> None:
         fields = {"batch": "timing", "taken_at": f"{FIRST_DAY:%F}T00:10-05:00"}
         for number in islice(self._numbers, ROUNDS):
-            upload = {"files": {"file": new_jpeg(number)}, "data": fields}
-            photo = self.call("POST /photos", **upload)["id"]
+            photo = self.call("POST /photos", files={"file": new_jpeg(number)}, data=fields)["id"]
             self.call("PATCH /photos/{}", photo, json={"subject": "A corrected caption"})
             self.call("PATCH /photos/{}/marks", photo, json={"priority": True})
             self.call("PUT /photos/{}/labels/{}", number, "boat", json={"present": True})
