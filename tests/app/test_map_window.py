@@ -51,8 +51,9 @@ def test_photos_that_do_not_match_are_grey_dots_and_count_as_taken(user):
     user.until(lambda: user.state.map.coverage.dots.serve(user.state.map.view))
     assert len(user.state.map.coverage.dots.matching) == 1
     assert user.shell.search.legend.detail == "In view · Latest: 21 May 2024, 16:05"
-    red, _, blue = bytes.fromhex(colour_on_map(user, NEW_ORLEANS))
-    assert 120 < red < blue < red + 50 < 230
+    # The theme's outline grey, through which a little of the map shows.
+    shown = list(bytes.fromhex(colour_on_map(user, NEW_ORLEANS)))
+    assert shown == pytest.approx([0x71, 0x80, 0x96], abs=35)
 
     [(_, pin)] = user.map.placed_pins
     user.click(user.spot(user.map, *pin.centre))

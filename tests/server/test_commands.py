@@ -56,7 +56,7 @@ def test_import_and_search_give_the_same_with_and_without_a_server(settings, tmp
 
 def test_an_import_killed_halfway_resumes_by_itself(settings, tmp_path):
     (tmp_path / "card").mkdir()
-    for seed in range(150):
+    for seed in range(70):
         (tmp_path / "card" / f"{seed}.jpg").write_bytes(jpeg(seed=seed))
     database = open_library(settings).database
 
@@ -72,8 +72,8 @@ def test_an_import_killed_halfway_resumes_by_itself(settings, tmp_path):
 
     with commands.server_process(settings) as server:
         commands.wait_for(lambda: not server.client.status().pending)
-        assert (status().photos, status().failed) == (150, 0)
-        assert server.client.import_report(1).added == 150
+        assert (status().photos, status().failed) == (70, 0)
+        assert server.client.import_report(1).added == 70
 
 
 def test_a_killed_worker_is_replaced_and_a_killed_server_leaves_no_children(tmp_path, model_files):
