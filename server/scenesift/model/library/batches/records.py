@@ -66,10 +66,10 @@ def list_batches(db: Session) -> list[BatchSummary]:
     adjustments = defaultdict(list)
     for adjustment in db.scalars(select(Adjustment).order_by(Adjustment.id)):
         adjustments[adjustment.batch_id].append(adjustment)
-    counts = select(Photo.batch_id, func.count(), func.count(Photo.latitude)).where(~Photo.hidden)
-    sizes = {
-        key: (n, n - located) for key, n, located in db.execute(counts.group_by(Photo.batch_id))
-    }
+    # With a condition on `hidden`, SQLite would go by that index and then sort every row.
+    groups = Photo.batch_id, Photo.hidden
+    counts = db.execute(select(*groups, func.count(), func.count(Photo.latitude)).group_by(*groups))
+    sizes = {key: (n, n - located) for key, hidden, n, located in counts if not hidden}
     batches = select(Batch, User.name).outerjoin(User).order_by(Batch.id.desc())
     return [
         BatchSummary(

@@ -29,8 +29,10 @@ class Status:
 
 def read_status(db: Session) -> Status:
     tasks, failed = db.execute(select(func.count(), func.count(Task.failure))).one()
+    photos = select(func.count()).select_from(Photo)
     return Status(
-        photos=db.execute(select(func.count()).where(~Photo.hidden)).scalar_one(),
+        # SQLite counts a whole table several times as fast as most of one.
+        photos=db.scalars(photos).one() - db.scalars(photos.where(Photo.hidden)).one(),
         pending=tasks - failed,
         analysing=count_waiting(db, Kind.READ) + count_waiting(db, Kind.ENCODE),
         tiling=count_waiting(db, Kind.TILE),

@@ -85,6 +85,10 @@ class Verdicts:
         self.favour.cache_clear()
         return True
 
+    def photos(self, verdict: Verdict | None = None) -> Ids:
+        """Give the photos that have this verdict, or any, on whatever query. Some come twice."""
+        return Judged(self._rows).photos(verdict) if verdict else self._rows["photo"]
+
     def _on(self, key: int) -> Judged:
         rows = self._rows[self._rows["key"] == key]
         rows = rows[np.argsort(-rows["id"])]

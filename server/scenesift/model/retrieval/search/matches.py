@@ -65,7 +65,7 @@ def find_matches(
     meanings = {phrase: index.meanings.of_phrase(phrase) for phrase in phrases(terms)}
     matcher = Matcher(index, terms, replace(topic, key=0) if as_part else topic, meanings, like)
     wanted, scores, views = matcher.scan(passed.copy())
-    keep_as_asked(db, search, wanted, scores if matcher.is_pictured else None)
+    keep_as_asked(db, index, search, wanted, scores if matcher.is_pictured else None)
     if search.scope != "all":
         likely = np.True_ if scores is None else scores > 0
         wanted &= likely if search.scope == "likely" else ~likely

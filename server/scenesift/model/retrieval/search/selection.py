@@ -6,6 +6,7 @@ from sqlalchemy.orm import Session
 from scenesift.errors import NotFoundError
 from scenesift.model.library.batches.records import find_batch
 from scenesift.model.library.content import photos, reviews, saved_searches
+from scenesift.model.library.schema import Verdict
 from scenesift.model.retrieval.memory.columns import Mask
 from scenesift.model.retrieval.memory.index import Index
 from scenesift.model.retrieval.memory.scan import CONFIRMED, Scores
@@ -27,17 +28,20 @@ def selected(db: Session, index: Index, search: Search) -> Mask:
         find_batch(db, search.batch)
     if search.reviewed is not None:
         reviewed = index.columns.marked(slice(None))
-        reviewed[reviews.answered_or_judged(db)] = True
+        reviewed[reviews.answered(db)] = reviewed[index.verdicts.photos()] = True
         mask &= reviewed == search.reviewed
     return mask
 
 
-def keep_as_asked(db: Session, search: Search, wanted: Mask, scores: Scores | None) -> None:
+def keep_as_asked(
+    db: Session, index: Index, search: Search, wanted: Mask, scores: Scores | None
+) -> None:
     """Apply to `wanted` the filters that are about matches, which leave `searched` as it is."""
     if search.confirmed is not None:
         if scores is None:
             confirmed = np.zeros(len(wanted), bool)
-            confirmed[reviews.confirmed_as_anything(db)] = True
+            confirmed[reviews.labelled_as_anything(db)] = True
+            confirmed[index.verdicts.photos(Verdict.UP)] = True
         else:
             confirmed = scores == CONFIRMED
         wanted &= confirmed == search.confirmed
