@@ -17,8 +17,9 @@ from tempfile import TemporaryDirectory
 
 import typer
 
-from benchmarks.harness import command, empty_home, serving, upload_all
+from benchmarks.harness import command, empty_home, serving, upload_all, wait_until_idle
 from scenesift.model.learning.metrics import average_precision, f1_score
+from scenesift.model.library.words import split_words
 from scenesift_client.api import Client, Search
 
 ROUNDS, TAPS = 3, 10
@@ -41,15 +42,11 @@ class Analyst:
     def name_concepts(self) -> dict[str, str]:
         """Add the queries that are not concepts yet, and return each query by its concept."""
         known = {
-            word.casefold(): concept.name
+            split_words(word): concept.name
             for concept in self.client.concepts()
             for word in (concept.name, *concept.synonyms)
         }
-        return {known.get(q.casefold()) or self.client.add_concept(q).name: q for q in self.truth}
-
-    def wait(self) -> None:
-        """Return once no work is pending."""
-        upload_all(self.client, [])
+        return {known.get(split_words(q)) or self.client.add_concept(q).name: q for q in self.truth}
 
     def ranking(self, query: str) -> list[int]:
         return [photo.id for photo in self.client.photos(Search(query, all=True))]
@@ -63,7 +60,7 @@ class Analyst:
             for _ in range(ROUNDS):
                 tapped.update(tap(query, tapped))
                 if wait:
-                    self.wait()
+                    wait_until_idle(self.client)
             old, new = (
                 average_precision([i in relevant for i in ranking if i not in tapped])
                 for ranking in (before[query], self.ranking(query))
@@ -113,7 +110,7 @@ class Analyst:
                     table.writerow([name, *(int(photo in each) for each in self.truth.values())])
             importing = command("import", folder, "--catalogue", catalogue)
             subprocess.run(importing, check=True, capture_output=True)
-        self.wait()
+        wait_until_idle(self.client)
 
     def answer_questions(self) -> None:
         client, rng = self.client, random.Random(0)
