@@ -127,15 +127,19 @@ class Latest:
         self._ticket += 1
         self.busy, self.error = False, None
 
+    def _begin(self) -> int:
+        """Supersede any earlier call, and give the new one's ticket."""
+        self.cancel()
+        self.busy = True
+        return self._ticket
+
     def call(
         self,
         work: Callable[[], T],
         done: Callable[[T], object],
         failed: Callable[[ClientError], object] | None = None,
     ) -> None:
-        self.cancel()
-        self.busy = True
-        ticket = self._ticket
+        ticket = self._begin()
 
         def settle(error: ClientError | None, then: Job) -> None:
             if ticket == self._ticket:

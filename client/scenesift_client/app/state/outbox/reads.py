@@ -24,9 +24,7 @@ class AfterWrites(Latest):
         done: Callable[[T], object],
         failed: Callable[[ClientError], object] | None = None,
     ) -> None:
-        self.cancel()
-        self.busy = True
-        ticket = self._ticket
+        ticket = self._begin()
 
         def arrive(count: int, reply: T) -> None:
             if count == self._writes.count:
